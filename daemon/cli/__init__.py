@@ -1,0 +1,34 @@
+"""The `bladewatch` command. Each subcommand's module imports its heavy parts only when it runs."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from daemon.errors import InputError
+from detectors.errors import DetectorError
+from storage.errors import StorageError
+
+COMMANDS = ("read", "synth", "train", "evaluate")
+
+app = typer.Typer(
+    help="Reads the position of substation isolation switches from cameras.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _name in COMMANDS:
+    _command = import_module(f"daemon.cli.{_name}").command
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name)(_command)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, DetectorError, StorageError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Pictures in, readings out. Knows nothing of cameras, MQTT or SQL."""

@@ -1,0 +1,1 @@
+"""The history: records, schema, migrations, queries and the outbox."""
