@@ -1,0 +1,41 @@
+"""Reads picture files as grey arrays."""
+
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from detectors.errors import DetectorError
+from detectors.runtime.crops import Grey
+
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+MAX_BYTES = 64_000_000
+MAX_PIXELS = 64_000_000  # checked in the header, before anything is decoded
+TOO_LARGE = f"over {MAX_BYTES // 10**6} MB or {MAX_PIXELS // 10**6} megapixels; use a smaller picture"
+
+
+def load_grey(path: Path) -> Grey:
+    try:
+        with path.open("rb") as file:
+            return decode_grey(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise DetectorError(f"{path}: {error.strerror}") from error
+    except DetectorError as error:
+        raise DetectorError(f"{path}: {error}") from error
+
+
+def decode_grey(data: bytes) -> Grey:
+    """Refuses a file that is cut short, since its missing part would pass for a clear gap."""
+    try:
+        stored = Image.open(BytesIO(data), formats=FORMATS)
+        if len(data) > MAX_BYTES or stored.width * stored.height > MAX_PIXELS:
+            raise DetectorError(TOO_LARGE)
+        picture = ImageOps.exif_transpose(stored)
+        if picture.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
+            return (np.asarray(picture) >> 8).astype(np.uint8)
+        return np.array(picture.convert("L"))
+    except Image.DecompressionBombError as error:
+        raise DetectorError(TOO_LARGE) from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise DetectorError(f"not a whole picture; give one of {', '.join(FORMATS)}") from error
