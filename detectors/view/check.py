@@ -1,0 +1,154 @@
+"""A camera's reference view, and the verdict on each frame."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import log
+from typing import Literal
+
+from detectors.runtime.crops import Grey, Region
+from detectors.view.glance import Glance
+from detectors.view.landmarks import Landmarks
+from detectors.view.look import Look, pack, unpack
+from detectors.view.outline import shrink, trace
+from detectors.view.plain import Backdrop
+from detectors.view.pose import Pose
+from detectors.view.search import MIN_EVIDENCE, Fit, Search
+
+MAX_LOOKS = 4
+LEARN_EVIDENCE = 1.5 * MIN_EVIDENCE  # a look outlives its frame, so it takes more proof than a verdict
+MAX_ASPECT_CHANGE = log(1.03)
+STILL = 0.2  # cells; a smaller move is noise in the estimate
+
+# Frames for which a search's verdict is carried by landmarks alone.
+CONFIRMED_FRAMES, REJECTED_FRAMES = 100, 15
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    verdict: Literal["same", "moved", "unreadable"]
+    learned: bool = False  # the view gained a look, and should be saved again
+    pose: Pose = field(default_factory=Pose)
+
+    def place(self, region: Region) -> Region:
+        """Where a region of the reference lies in this picture."""
+        return self.pose.place(region)
+
+
+@dataclass(slots=True)
+class _Searched:
+    """A frame that had the full search."""
+
+    landmarks: Landmarks
+    frames_left: int
+    pose: Pose = field(default_factory=Pose)
+
+    def follow(self, glance: Glance) -> Pose | None:
+        move = self.landmarks.follow(glance) if self.frames_left else None
+        if move is None:
+            return None
+        self.frames_left -= 1
+        return self.pose.then(move)
+
+
+class View:
+    """It remembers its last frames, so give it one camera's frames, from one thread."""
+
+    def __init__(self, view_id: str, aspect: float, looks: list[Look]) -> None:
+        self.id = view_id
+        self._aspect = aspect
+        self._looks = looks
+        self._backdrop = Backdrop(Glance(looks[0].picture()))
+        self._pose = Pose()
+        self._setting: tuple[tuple[int, ...], tuple[Region, ...]] | None = None
+        self._confirmed: _Searched | None = None
+        self._rejected: _Searched | None = None
+
+    @classmethod
+    def take(cls, picture: Grey, ignore: Sequence[Region]) -> "View | None":
+        """A new reference, or None if the frame is unreadable."""
+        if not Glance(picture).readable(ignore):
+            return None
+        return cls(secrets.token_hex(8), _aspect(picture), [Look.of(shrink(picture), Pose())])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "View":
+        return cls(*unpack(data))
+
+    def to_bytes(self) -> bytes:
+        return pack(self.id, self._aspect, self._looks)
+
+    def check(self, picture: Grey, ignore: Sequence[Region]) -> Match:
+        """Judges one frame. `ignore` holds the regions, whose content may change at any time."""
+        regions = tuple(ignore)
+        if self._setting != (picture.shape, regions):
+            self._setting = picture.shape, regions
+            self._confirmed = self._rejected = None
+        glance = Glance(picture)
+        if not glance.readable([self._pose.place(region) for region in regions]):
+            return Match("unreadable")
+        pose = self._confirmed.follow(glance) if self._confirmed else None
+        if pose and pose.can_follow(regions):
+            return self._same(pose)
+        moved = self._rejected.follow(glance) if self._rejected else None
+        if moved and moved.distance(Pose()) < 1:
+            return Match("moved")
+        return self._search(picture, glance, regions)
+
+    def _search(self, picture: Grey, glance: Glance, regions: tuple[Region, ...]) -> Match:
+        shrunk = shrink(picture)
+        search = Search(trace(shrunk))
+        # A picture cropped to a new shape still agrees a little along its middle.
+        reshaped = abs(log(_aspect(picture) / self._aspect)) > MAX_ASPECT_CHANGE
+        fit, novel = self._fit(search, regions)
+        pose = fit.pose if fit.found and (fit.clear or not reshaped) else None
+        if not fit.found and self._backdrop.is_plain(regions):
+            pose = self._find_plain(search, glance, regions)
+        if pose is None or not pose.can_follow(regions):
+            self._rejected = _Searched(Landmarks(glance, ()), REJECTED_FRAMES)
+            return Match("moved")
+        if novel:
+            if len(self._looks) == MAX_LOOKS:
+                del self._looks[1]
+            self._looks.append(Look.of(shrunk, pose))
+        match = self._same(pose, learned=novel)
+        landmarks = Landmarks(glance, [match.place(region) for region in regions])
+        self._confirmed, self._rejected = _Searched(landmarks, CONFIRMED_FRAMES, match.pose), None
+        return match
+
+    def _fit(self, search: Search, ignore: tuple[Region, ...]) -> tuple[Fit, bool]:
+        """The best fit among the looks, and whether the picture deserves to become one."""
+        first = search.fit(self._looks[0].template(ignore), self._pose)
+        best = first
+        for look in reversed(self._looks[1:]):
+            if best.clear:
+                break
+            fit = search.fit(look.template(ignore), self._pose)
+            # Where the first look has an answer, it stands: a later one may hold dirt on the lens.
+            agrees = not first.found or fit.pose.distance(first.pose) < 2
+            if fit.evidence >= LEARN_EVIDENCE and agrees and fit.evidence > best.evidence:
+                best = fit
+        # Only the first look can admit another, so no chain of looks can lead away from it.
+        return best, first.evidence >= LEARN_EVIDENCE and not best.clear
+
+    def _find_plain(self, search: Search, glance: Glance, regions: tuple[Region, ...]) -> Pose | None:
+        """With no scenery to go by, the regions' content serves for as long as it stays the same."""
+        whole = search.fit(self._looks[0].template(()), self._pose)
+        unmoved = self._backdrop.stands(glance, self._pose, regions, visited=False)
+        if whole.found and (not unmoved or (whole.clear and whole.pose.can_follow(regions))):
+            return whole.pose
+        if unmoved or (regions and self._backdrop.stands(glance, self._pose, regions, visited=True)):
+            return self._pose
+        return None
+
+    def _same(self, pose: Pose, *, learned: bool = False) -> Match:
+        if pose.distance(Pose()) < STILL:
+            self._pose = Pose()
+        elif pose.distance(self._pose) >= STILL:
+            self._pose = pose
+        return Match("same", learned, self._pose)
+
+
+def _aspect(picture: Grey) -> float:
+    height, width = picture.shape
+    return float(width / height)
