@@ -13,10 +13,13 @@ from detectors.view.look import Look, pack, unpack
 from detectors.view.outline import shrink, trace
 from detectors.view.plain import Backdrop
 from detectors.view.pose import Pose
-from detectors.view.search import MIN_EVIDENCE, Fit, Search
+from detectors.view.search import MIN_EVIDENCE, Fit, Search, weigh
 
 MAX_LOOKS = 4
+RELEARN_FRAMES = 1000  # before the oldest learned look gives way; each change is a write to disk
 LEARN_EVIDENCE = 1.5 * MIN_EVIDENCE  # a look outlives its frame, so it takes more proof than a verdict
+ANCHOR_EVIDENCE = 1.0  # at one given pose; chance gives less than none, as the best lines do not count
+SAME_PEAK = 2  # cells
 MAX_ASPECT_CHANGE = log(1.03)
 STILL = 0.2  # cells; a smaller move is noise in the estimate
 
@@ -58,8 +61,9 @@ class View:
         self.id = view_id
         self._aspect = aspect
         self._looks = looks
-        self._backdrop = Backdrop(Glance(looks[0].picture()))
+        self._backdrop = Backdrop(looks[0])
         self._pose = Pose()
+        self._frames_since_learning = 0
         self._setting: tuple[tuple[int, ...], tuple[Region, ...]] | None = None
         self._confirmed: _Searched | None = None
         self._rejected: _Searched | None = None
@@ -80,6 +84,7 @@ class View:
 
     def check(self, picture: Grey, ignore: Sequence[Region]) -> Match:
         """Judges one frame. `ignore` holds the regions, whose content may change at any time."""
+        self._frames_since_learning += 1
         regions = tuple(ignore)
         if self._setting != (picture.shape, regions):
             self._setting = picture.shape, regions
@@ -102,44 +107,43 @@ class View:
         reshaped = abs(log(_aspect(picture) / self._aspect)) > MAX_ASPECT_CHANGE
         fit, novel = self._fit(search, regions)
         pose = fit.pose if fit.found and (fit.clear or not reshaped) else None
-        if not fit.found and self._backdrop.is_plain(regions):
-            pose = self._find_plain(search, glance, regions)
+        if not fit.found:
+            pose = self._backdrop.find(glance, search, self._pose, regions)
         if pose is None or not pose.can_follow(regions):
             self._rejected = _Searched(Landmarks(glance, ()), REJECTED_FRAMES)
             return Match("moved")
-        if novel:
-            if len(self._looks) == MAX_LOOKS:
-                del self._looks[1]
-            self._looks.append(Look.of(shrunk, pose))
-        match = self._same(pose, learned=novel)
+        match = self._same(pose, learned=novel and self._learn(shrunk, pose))
         landmarks = Landmarks(glance, [match.place(region) for region in regions])
         self._confirmed, self._rejected = _Searched(landmarks, CONFIRMED_FRAMES, match.pose), None
         return match
 
     def _fit(self, search: Search, ignore: tuple[Region, ...]) -> tuple[Fit, bool]:
         """The best fit among the looks, and whether the picture deserves to become one."""
-        first = search.fit(self._looks[0].template(ignore), self._pose)
-        best = first
+        anchor = self._looks[0].template(ignore)
+        first = best = search.fit(anchor, self._pose)
         for look in reversed(self._looks[1:]):
             if best.clear:
                 break
             fit = search.fit(look.template(ignore), self._pose)
-            # Where the first look has an answer, it stands: a later one may hold dirt on the lens.
-            agrees = not first.found or fit.pose.distance(first.pose) < 2
-            if fit.evidence >= LEARN_EVIDENCE and agrees and fit.evidence > best.evidence:
+            if fit.evidence < max(LEARN_EVIDENCE, best.evidence):
+                continue
+            # A later look may hold things that do not belong to the view, such as a web on the lens,
+            # so the first must bear it out.
+            if first.found and fit.pose.distance(first.pose) > SAME_PEAK:
+                continue
+            if first.found or weigh(search, anchor, fit.pose).evidence >= ANCHOR_EVIDENCE:
                 best = fit
         # Only the first look can admit another, so no chain of looks can lead away from it.
         return best, first.evidence >= LEARN_EVIDENCE and not best.clear
 
-    def _find_plain(self, search: Search, glance: Glance, regions: tuple[Region, ...]) -> Pose | None:
-        """With no scenery to go by, the regions' content serves for as long as it stays the same."""
-        whole = search.fit(self._looks[0].template(()), self._pose)
-        unmoved = self._backdrop.stands(glance, self._pose, regions, visited=False)
-        if whole.found and (not unmoved or (whole.clear and whole.pose.can_follow(regions))):
-            return whole.pose
-        if unmoved or (regions and self._backdrop.stands(glance, self._pose, regions, visited=True)):
-            return self._pose
-        return None
+    def _learn(self, shrunk: Grey, pose: Pose) -> bool:
+        if len(self._looks) == MAX_LOOKS:
+            if self._frames_since_learning < RELEARN_FRAMES:
+                return False
+            del self._looks[1]
+        self._looks.append(Look.of(shrunk, pose))
+        self._frames_since_learning = 0
+        return True
 
     def _same(self, pose: Pose, *, learned: bool = False) -> Match:
         if pose.distance(Pose()) < STILL:

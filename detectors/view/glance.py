@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from detectors.runtime.crops import Grey, Region
-from detectors.view.grid import HEIGHT, WIDTH, Mask, cells, scenery
+from detectors.view.grid import HEIGHT, WIDTH, Mask, cells, trusted
 
 THUMBNAIL_SCALE = 2  # pixels to a cell
 
@@ -15,12 +15,13 @@ EDGE_OVER_NOISE = 6
 EDGE_LEVELS = (5, 14)
 MIN_EDGES = 0.003  # share of the picture
 MIN_REGION_EDGES = 0.03  # share of a region
+MIN_FILLED = 0.5  # share of the regions
 
 DARK_LEVEL, DAZZLED_LEVEL = 35, 230  # inside limited-range luma, which ends at 16 and 235
 MAX_UNLIT = 0.85  # share of the picture that is dark or dazzled
-MIN_EDGES_UNLIT = 0.05  # the rim of a lamp's glare alone gives less
+MIN_EDGES_UNLIT = 0.07  # a few glints, or the edge of a lamp's glare, give less
 
-_SCENERY = scenery()
+_TRUSTED = trusted()
 
 
 class Glance:
@@ -36,20 +37,21 @@ class Glance:
         self.edge_level = float(np.clip(EDGE_OVER_NOISE * noise, *EDGE_LEVELS))
 
     def edges(self, strength: float = 1) -> Mask:
-        return (self._relief > strength * self.edge_level) & _SCENERY
+        return self._relief > strength * self.edge_level
 
-    def shows(self, regions: Sequence[Region]) -> bool:
-        """Whether there is something to see in at least half of the regions."""
+    def filled(self, regions: Sequence[Region]) -> float:
+        """The share of the regions in which there is something to see."""
         edges = self.edges()
-        filled = sum(bool(edges[cells(region)].mean() >= MIN_REGION_EDGES) for region in regions)
-        return filled > 0 and 2 * filled >= len(regions)
+        count = sum(bool(edges[cells(region)].mean() >= MIN_REGION_EDGES) for region in regions)
+        return count / len(regions) if regions else 0
 
     def readable(self, regions: Sequence[Region]) -> bool:
         """False for a dark, dazzled or covered camera."""
-        levels = self.coarse[_SCENERY]
+        levels = self.coarse[_TRUSTED]
         unlit = max(np.count_nonzero(levels < DARK_LEVEL), np.count_nonzero(levels > DAZZLED_LEVEL))
         needed = MIN_EDGES_UNLIT if unlit > MAX_UNLIT * levels.size else MIN_EDGES
-        return bool(np.count_nonzero(self.edges()) >= needed * levels.size) or self.shows(regions)
+        edges = np.count_nonzero(self.edges() & _TRUSTED)
+        return bool(edges >= needed * levels.size) or self.filled(regions) >= MIN_FILLED
 
 
 def _halve(picture: Grey) -> Grey:

@@ -12,6 +12,7 @@ Mask = NDArray[np.bool_]
 
 WIDTH, HEIGHT = 160, 90  # in cells
 CAPTION_ROWS = 9  # cameras burn their captions and clocks into the top and bottom tenth
+RIM_COLUMNS = 16  # at night the sides glare with the housing's reflection, which turns with the camera
 REGION_MARGIN = 2  # the filters spread a region's content this many cells beyond it
 
 
@@ -30,6 +31,13 @@ def scenery(ignore: Sequence[Region] = ()) -> Mask:
     mask[CAPTION_ROWS:-CAPTION_ROWS] = True
     for region in ignore:
         mask[cells(region, REGION_MARGIN)] = False
+    return mask
+
+
+def trusted(ignore: Sequence[Region] = ()) -> Mask:
+    """The scenery whose staying the same says that the camera has not turned."""
+    mask = scenery(ignore)
+    mask[:, :RIM_COLUMNS] = mask[:, -RIM_COLUMNS:] = False
     return mask
 
 

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from detectors.runtime.crops import Region
 from detectors.view.glance import THUMBNAIL_SCALE, Glance
-from detectors.view.grid import HEIGHT, WIDTH, scenery
+from detectors.view.grid import HEIGHT, WIDTH, scenery, trusted
 from detectors.view.pose import Pose
 
 MAX_CORNERS, MIN_CORNERS = 32, 12
 CORNER_SPACING = 10  # cells, so that neither a caption nor one row of look-alikes supplies most of them
 CORNER_QUALITY = 0.002
 WINDOW = (11, 11)  # thumbnail pixels
-TOLERANCE = 1.0  # thumbnail pixels
-MIN_AGREEING = 0.75  # share of the corners
+TOLERANCE = 1.5  # thumbnail pixels
+MIN_AGREEING = 0.65  # share of the corners
 
-MAX_CHANGED = 0.02  # as a share of the cells that hold an edge
+CHANGE = 0.75  # edge levels, which the noise of two softened frames does not reach
+# Changed cells, as a share of the cells that hold an edge.
+UNCHANGED, STIRRED = 0.02, 0.3
 
 _MIDDLE = np.array([THUMBNAIL_SCALE * WIDTH - 1, THUMBNAIL_SCALE * HEIGHT - 1], np.float32) / 2
 
@@ -25,24 +28,33 @@ _MIDDLE = np.array([THUMBNAIL_SCALE * WIDTH - 1, THUMBNAIL_SCALE * HEIGHT - 1], 
 class Landmarks:
     def __init__(self, glance: Glance, ignore: Sequence[Region]) -> None:
         self._glance = glance
-        self._scenery = scenery(ignore)
-        edges = glance.edges() & self._scenery
-        self._max_changed = MAX_CHANGED * np.count_nonzero(edges)
+        edges = glance.edges() & trusted(ignore)
         corners = cv2.goodFeaturesToTrack(
             glance.coarse, MAX_CORNERS, CORNER_QUALITY, CORNER_SPACING, mask=edges.view(np.uint8)
         )
         self._corners = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
         self._corners = (self._corners + 0.5) * THUMBNAIL_SCALE - 0.5
-
-    def unchanged(self, glance: Glance) -> bool:
-        """Whether the scenery is as it was, but for noise. Without any, that would prove nothing."""
-        changed = np.asarray(cv2.absdiff(glance.coarse, self._glance.coarse)) > self._glance.edge_level
-        return bool(np.count_nonzero(changed & self._scenery) < self._max_changed)
+        # Scenery without corners would look the same after many a turn, so the regions are watched too.
+        self._watched = scenery(ignore if len(self._corners) >= MIN_CORNERS else ())
+        self._edge_cells = np.count_nonzero(glance.edges() & self._watched)
+        self._soft = _soften(glance)
 
     def follow(self, glance: Glance) -> Pose | None:
-        """How the scene has moved since, if most of its corners agree."""
-        if self.unchanged(glance):
+        """How the scene has moved since. None if that takes a search to tell."""
+        soft = _soften(glance)
+        if self._changed_cells(soft) < UNCHANGED * self._edge_cells:
             return Pose()
+        move = self._track(glance)
+        # The next bay has the same corners, so what lies between them has to agree as well.
+        if move and self._changed_cells(move.pull_back(soft)) < STIRRED * self._edge_cells:
+            return move
+        return None
+
+    def _changed_cells(self, soft: NDArray[np.float32]) -> int:
+        changed = np.abs(soft - self._soft) > CHANGE * self._glance.edge_level
+        return int(np.count_nonzero(changed & self._watched))
+
+    def _track(self, glance: Glance) -> Pose | None:
         if len(self._corners) < MIN_CORNERS:
             return None
         moved, tracked, _ = cv2.calcOpticalFlowPyrLK(
@@ -51,7 +63,7 @@ class Landmarks:
             self._corners,
             np.empty_like(self._corners),
             winSize=WINDOW,
-            maxLevel=2,
+            maxLevel=3,
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
         )
         kept = tracked.ravel() == 1
@@ -64,3 +76,8 @@ class Landmarks:
         if agreeing.sum() < needed:
             return None
         return Pose(complex(*matrix[:, 0]), complex(*matrix[:, 2]) / THUMBNAIL_SCALE)
+
+
+def _soften(glance: Glance) -> NDArray[np.float32]:
+    """Blurred, so that a shift by part of a cell can be undone."""
+    return np.asarray(cv2.GaussianBlur(glance.coarse, (3, 3), 0), np.float32)

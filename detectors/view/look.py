@@ -10,7 +10,7 @@ import numpy as np
 
 from detectors.errors import DetectorError
 from detectors.runtime.crops import Grey, Region
-from detectors.view.grid import scenery
+from detectors.view.grid import trusted
 from detectors.view.outline import Outline, trace, whiten
 from detectors.view.pose import Pose
 
@@ -25,7 +25,7 @@ class Look:
     def __init__(self, jpeg: bytes, pose: Pose) -> None:
         self.jpeg = jpeg
         self.pose = pose  # against the first look
-        self._templates: dict[tuple[Region, ...], Outline] = {}
+        self._template: tuple[tuple[Region, ...], Outline] | None = None
 
     @classmethod
     def of(cls, shrunk: Grey, pose: Pose) -> "Look":
@@ -34,13 +34,15 @@ class Look:
     def picture(self) -> Grey:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
 
+    def outline(self) -> Outline:
+        """Laid over the first look."""
+        return self.pose.pull_back(trace(self.picture()))
+
     def template(self, ignore: tuple[Region, ...]) -> Outline:
-        """The whitened outline outside the regions, laid over the first look."""
-        if ignore not in self._templates:
-            # Only the present regions and none at all are asked for, so others are from before an edit.
-            self._templates = {key: kept for key, kept in self._templates.items() if not (key and ignore)}
-            self._templates[ignore] = whiten(self.pose.pull_back(trace(self.picture())), scenery(ignore))
-        return self._templates[ignore]
+        """The whitened outline outside the regions."""
+        if self._template is None or self._template[0] != ignore:
+            self._template = ignore, whiten(self.outline(), trusted(ignore))
+        return self._template[1]
 
 
 def pack(view_id: str, aspect: float, looks: Sequence[Look]) -> bytes:

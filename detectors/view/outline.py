@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.runtime.crops import Grey
-from detectors.view.grid import HEIGHT, WIDTH, Mask, scenery
+from detectors.view.grid import HEIGHT, WIDTH, Mask, trusted
 
 Outline = NDArray[np.float32]  # HEIGHT x WIDTH x 2
 Spectrum = NDArray[np.float32]
@@ -16,10 +16,12 @@ Spectrum = NDArray[np.float32]
 DETAIL = (4 * WIDTH, 4 * HEIGHT)  # fine enough to tell an object's sharp edge from a shadow's soft one
 PADDED = (108, 192)  # rows and columns of a spectrum
 FAINT_GRADIENT = 4.0  # weaker edges fade out, and stronger ones count alike
+GRAIN = 4  # times the energy of the quietest quarter of the cells
+GRAIN_ENERGIES = (0.1, 40.0)  # more than this is the texture of a busy scene
 NEIGHBOURHOOD = 9  # cells
 WHITENING_FLOOR = 0.3  # of the mean power, so that empty frequencies are not raised to noise
 
-_LIFT_SHADOWS = (20 * np.sqrt(np.arange(256) + 4)).astype(np.float32)
+_LIFT_SHADOWS = (21 * np.sqrt(np.arange(256) + 10)).astype(np.float32)
 _SMOOTH = np.array([1, 8, 14, 8, 1], np.float32) / 32
 _SLOPE = np.array([-1, -3, 0, 3, 1], np.float32) / 10
 
@@ -40,11 +42,15 @@ def trace(shrunk: Grey) -> Outline:
     y = np.asarray(cv2.sepFilter2D(lifted, -1, _SMOOTH, _SLOPE), np.float32)
     xx, yy = x * x, y * y
     energy = xx + yy
-    around = cv2.blur(_pool(energy), (NEIGHBOURHOOD // 2 + 1,) * 2) + FAINT_GRADIENT**2
+    cell_energy = _pool(energy)
+    around = cv2.blur(cell_energy, (NEIGHBOURHOOD // 2 + 1,) * 2) + FAINT_GRADIENT**2
     weight = 1 / (energy + np.asarray(cv2.resize(around, DETAIL), np.float32))
     outline = np.dstack([_pool((xx - yy) * weight), 2 * _pool(x * y * weight)])
+    # A sensor's grain is partly fixed, so in the dark it would match itself wherever the camera looks.
+    grain = np.clip(GRAIN * np.quantile(cell_energy[::2, ::2], 0.25), *GRAIN_ENERGIES)
+    outline *= (cell_energy**2 / (cell_energy**2 + grain**2))[..., None]
     # Without its local mean, a field of upright lines no longer resembles every other one.
-    return keep(outline - np.asarray(cv2.blur(outline, (NEIGHBOURHOOD,) * 2), np.float32), scenery())
+    return keep(outline - np.asarray(cv2.blur(outline, (NEIGHBOURHOOD,) * 2), np.float32), trusted())
 
 
 def keep(outline: Outline, mask: Mask) -> Outline:

@@ -6,43 +6,66 @@ import cv2
 import numpy as np
 
 from detectors.runtime.crops import Region
-from detectors.view.glance import Glance
-from detectors.view.grid import WIDTH, Mask, scenery
+from detectors.view.glance import MIN_FILLED, Glance
+from detectors.view.grid import WIDTH, Mask, scenery, trusted
+from detectors.view.look import Look
+from detectors.view.outline import Outline, whiten
 from detectors.view.pose import Pose
+from detectors.view.search import Search
 
-MAX_EDGES = 0.08  # share of the scenery
+MAX_EDGES = 0.3  # share of the scenery
 MIN_SCENERY = 0.05  # share of the picture; with less, any picture at all would pass for this one
-MAX_STRAY_CELLS = 12
-VISITOR_WIDTH = WIDTH // 3
 FAINT = 0.5  # an edge that has only faded to this strength has not gone
+
+# Strays are the cells of the scenery where an edge has come or gone.
+MAX_STRAYS = 12
+VEHICLE_WIDTH = WIDTH // 3
+MAX_WEATHER = 0.15  # share of the scenery that clouds and shadows may cover with strays
 
 
 class Backdrop:
     """The edges of the first look. If they are few, their very absence marks the view."""
 
-    def __init__(self, glance: Glance) -> None:
+    def __init__(self, look: Look) -> None:
+        glance = Glance(look.picture())
+        self._look = look
         self._edges = glance.edges()
         self._traces = _spread(glance.edges(FAINT))
 
-    def is_plain(self, ignore: Sequence[Region]) -> bool:
-        mask = scenery(ignore)
-        return bool(np.count_nonzero(self._edges & mask) <= MAX_EDGES * np.count_nonzero(mask))
-
-    def stands(self, glance: Glance, pose: Pose, ignore: Sequence[Region], *, visited: bool) -> bool:
-        """Whether the regions are still filled, and no edge has come or gone around them.
-
-        `visited` excuses one stretch of the picture, as wide as a vehicle.
-        """
-        if ignore and not glance.shows([pose.place(region) for region in ignore]):
-            return False
-        mask = scenery(ignore) & _pull_back(pose, scenery())
+    def find(self, glance: Glance, search: Search, held: Pose, regions: Sequence[Region]) -> Pose | None:
+        """Where a picture lies whose scenery was too little to fit. None if it is another view."""
+        mask = scenery(regions)
+        if np.count_nonzero(self._edges & mask) > MAX_EDGES * np.count_nonzero(mask):
+            return None
+        # The regions' content can stand in for scenery, for as long as it stays the same.
+        poles = search.fit(self._poles(regions), held, text_lines=0)
+        if poles.clear and poles.pose.can_follow(regions) and _filled(glance, poles.pose, regions) == 1:
+            strays = self._strays(glance, poles.pose, regions)
+            if strays.sum() <= MAX_WEATHER * mask.sum():
+                return poles.pose
         if mask.mean() < MIN_SCENERY:
-            return False
+            return None
+        for pose in (held, Pose()):
+            strays = self._strays(glance, pose, regions)
+            filled = _filled(glance, pose, regions)
+            if strays.sum() <= MAX_STRAYS and (filled >= MIN_FILLED or not regions):
+                return pose
+            vehicle = np.convolve(strays.sum(axis=0), np.ones(VEHICLE_WIDTH)).max()
+            if strays.sum() - vehicle <= MAX_STRAYS and filled == 1 and not poles.clear:
+                return pose
+        return None
+
+    def _poles(self, regions: Sequence[Region]) -> Outline:
+        return whiten(self._look.outline(), trusted() & ~trusted(regions))
+
+    def _strays(self, glance: Glance, pose: Pose, regions: Sequence[Region]) -> Mask:
         come = _pull_back(pose, glance.edges()) & ~self._traces
         gone = self._edges & ~_spread(_pull_back(pose, glance.edges(FAINT)))
-        strays = ((come | gone) & mask).sum(axis=0)
-        excused = np.convolve(strays, np.ones(VISITOR_WIDTH)).max() if visited else 0
-        return bool(strays.sum() - excused <= MAX_STRAY_CELLS)
+        return (come | gone) & scenery(regions) & _pull_back(pose, scenery())
+
+
+def _filled(glance: Glance, pose: Pose, regions: Sequence[Region]) -> float:
+    return glance.filled([pose.place(region) for region in regions])
 
 
 def _spread(mask: Mask) -> Mask:

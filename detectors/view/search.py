@@ -9,30 +9,31 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.view.grid import CAPTION_ROWS, HEIGHT, WIDTH, scenery
+from detectors.view.grid import CAPTION_ROWS, HEIGHT, RIM_COLUMNS, WIDTH, trusted
 from detectors.view.outline import PADDED, Outline, Spectrum, dot, spectrum, whiten
 from detectors.view.pose import Pose
 
 Surface = NDArray[np.float32]  # the agreement at every shift, with no shift in the middle
 
-MIN_EVIDENCE = 5.5  # in standard deviations of the agreement at other shifts
+MIN_EVIDENCE = 5.0  # in standard deviations of the agreement at other shifts
 CLEAR_LIKENESS = 0.4  # a fit this good is no leftover of a better one at another roll or zoom
 
 # A twist is handled as its logarithm: zoom + i roll.
 ROLL_STEP, ZOOM_STEP = 1j * radians(1.5), 0.03
-ROLLS = [step * ROLL_STEP for step in (-4, -3, -2, -1, 1, 2, 3, 4)]
+ROLLS = [step * ROLL_STEP for step in range(-4, 5)]
 ZOOMS = [step * ZOOM_STEP for step in range(-10, 11) if abs(step) > 1]
 MAX_CLIMB = 4  # half steps
 
 PEAKS = 4  # weighed in each sweep
 PEAK_RADIUS = 2  # cells
-RIVAL_MARGIN = 1.1  # by which a fit must beat the camera's staying where it was
+RIVAL_MARGIN = 0.02  # of likeness, by which a fit must beat the camera's staying where it was
 
 # A caption anywhere in the picture agrees along a line of text, so the best few lines do not count.
 TEXT_LINES, TEXT_ROWS = 3, 6
 
 _SHIFTS = np.add.outer(1j * (np.arange(PADDED[0]) - PADDED[0] // 2), np.arange(PADDED[1]) - PADDED[1] // 2)
-_OVERLAP = (1 - abs(_SHIFTS.real) / WIDTH) * (1 - abs(_SHIFTS.imag) / (HEIGHT - 2 * CAPTION_ROWS))
+_OVERLAP = 1 - abs(_SHIFTS.real) / (WIDTH - 2 * RIM_COLUMNS)
+_OVERLAP *= 1 - abs(_SHIFTS.imag) / (HEIGHT - 2 * CAPTION_ROWS)
 _NEAR = _OVERLAP > 0.6
 # Far shifts are searched too, and not marked down for their small overlap: a camera that has turned
 # to the next bay must be found there, not at the nearest look-alike.
@@ -58,7 +59,7 @@ class Search:
     """One picture, to be fitted to any number of looks."""
 
     def __init__(self, outline: Outline) -> None:
-        self._outline = whiten(outline, scenery())
+        self._outline = whiten(outline, trusted())
         self._spectra: dict[complex, Spectrum] = {}
 
     def spectrum(self, twist: complex) -> Spectrum:
@@ -69,12 +70,12 @@ class Search:
     def at(self, pose: Pose) -> Outline:
         return pose.pull_back(self._outline)
 
-    def fit(self, template: Outline, held: Pose) -> Fit:
+    def fit(self, template: Outline, held: Pose, text_lines: int = TEXT_LINES) -> Fit:
         """The best fit to a look's whitened outline. `held` is where the camera was last seen."""
-        pairing = _Pairing(self, template, held)
+        pairing = _Pairing(self, template, held, text_lines)
         best = pairing.sweep([cmath.log(held.twist)], pairing.weigh(held))
         if not best.clear:
-            best = pairing.sweep([0, *ROLLS] if held.twist != 1 else ROLLS, best)
+            best = pairing.sweep(ROLLS, best)
         if best.evidence < MIN_EVIDENCE / 2:
             return best
         best = pairing.refine(best)
@@ -85,13 +86,19 @@ class Search:
         return best
 
 
+def weigh(search: Search, template: Outline, pose: Pose) -> Fit:
+    """The fit at one pose, with no search for a better one."""
+    return _Pairing(search, template, pose, TEXT_LINES).weigh(pose)
+
+
 class _Pairing:
     """One picture against one look."""
 
-    def __init__(self, search: Search, template: Outline, held: Pose) -> None:
+    def __init__(self, search: Search, template: Outline, held: Pose, text_lines: int) -> None:
         self._search = search
         self._template = template
         self._held = held
+        self._text_lines = text_lines
         self._power = dot(template, template)
         self._spectrum = spectrum(template)
         self._chance = float(self._surface(cmath.log(held.twist))[_NEAR].std())
@@ -100,7 +107,7 @@ class _Pairing:
         outline = self._search.at(pose)
         power = dot(outline, outline)
         rows = dot(self._template, outline).sum(axis=1)
-        counted = _without_text(rows)
+        counted = _without_text(rows, self._text_lines)
         overlap = (power > 0) & (self._power > 0) & counted[:, None]
         agreement = float(rows[counted].sum())
         scale = float(np.sqrt((power * overlap).sum() * (self._power * overlap).sum()))
@@ -145,8 +152,7 @@ class _Pairing:
 
     def _rank(self, fit: Fit) -> tuple[bool, float]:
         stayed = fit.pose.distance(self._held) < 1
-        merit = fit.likeness if fit.found else fit.evidence
-        return fit.found, merit * (RIVAL_MARGIN if stayed else 1)
+        return fit.found, fit.likeness + RIVAL_MARGIN * stayed if fit.found else fit.evidence
 
     def _surface(self, twist: complex) -> Surface:
         product = cv2.mulSpectrums(self._search.spectrum(twist), self._spectrum, 0, conjB=True)
@@ -172,9 +178,9 @@ def _vertex(line: NDArray[np.float32], top: int) -> float:
     return min(max((after - before) / (2 * bend), -0.5), 0.5) if bend > 0 else 0.0
 
 
-def _without_text(rows: NDArray[np.float32]) -> NDArray[np.bool_]:
+def _without_text(rows: NDArray[np.float32], lines: int) -> NDArray[np.bool_]:
     counted = np.ones(HEIGHT, np.bool_)
-    for _ in range(TEXT_LINES):
+    for _ in range(lines):
         top = int(np.convolve(rows * counted, np.ones(TEXT_ROWS), "valid").argmax())
         counted[top : top + TEXT_ROWS] = False
     return counted
