@@ -12,16 +12,20 @@ from detectors.view.landmarks import Landmarks
 from detectors.view.look import Look, pack, unpack
 from detectors.view.outline import shrink, trace
 from detectors.view.plain import Backdrop
-from detectors.view.pose import Pose
+from detectors.view.pose import SHAKE, STILL, Pose
 from detectors.view.search import MIN_EVIDENCE, Fit, Search, weigh
 
 MAX_LOOKS = 4
 RELEARN_FRAMES = 1000  # before the oldest learned look gives way; each change is a write to disk
 LEARN_EVIDENCE = 1.5 * MIN_EVIDENCE  # a look outlives its frame, so it takes more proof than a verdict
-ANCHOR_EVIDENCE = 1.0  # at one given pose; chance gives less than none, as the best lines do not count
+ANCHOR_EVIDENCE = 1.0  # at one given pose; chance gives less than none, as the best strips do not count
 SAME_PEAK = 2  # cells
 MAX_ASPECT_CHANGE = log(1.03)
-STILL = 0.2  # cells; a smaller move is noise in the estimate
+
+# A jolt blurs a frame. Straight after a sure frame, less evidence will do for a pose close by, but for
+# fewer frames than it takes to confirm a position.
+JOLT_EVIDENCE, JOLT_FRAMES = 0.75 * MIN_EVIDENCE, 2
+JOLT_REACH = 3 * SHAKE
 
 # Frames for which a search's verdict is carried by landmarks alone.
 CONFIRMED_FRAMES, REJECTED_FRAMES = 100, 15
@@ -64,6 +68,7 @@ class View:
         self._backdrop = Backdrop(looks[0])
         self._pose = Pose()
         self._frames_since_learning = 0
+        self._jolts_left = 0
         self._setting: tuple[tuple[int, ...], tuple[Region, ...]] | None = None
         self._confirmed: _Searched | None = None
         self._rejected: _Searched | None = None
@@ -89,6 +94,7 @@ class View:
         if self._setting != (picture.shape, regions):
             self._setting = picture.shape, regions
             self._confirmed = self._rejected = None
+            self._jolts_left = 0
         glance = Glance(picture)
         if not glance.readable([self._pose.place(region) for region in regions]):
             return Match("unreadable")
@@ -97,6 +103,7 @@ class View:
             return self._same(pose)
         moved = self._rejected.follow(glance) if self._rejected else None
         if moved and moved.distance(Pose()) < 1:
+            self._jolts_left = 0
             return Match("moved")
         return self._search(picture, glance, regions)
 
@@ -109,7 +116,11 @@ class View:
         pose = fit.pose if fit.found and (fit.clear or not reshaped) else None
         if not fit.found:
             pose = self._backdrop.find(glance, search, self._pose, regions)
+        if pose is None and self._is_jolt(fit, regions):
+            self._jolts_left -= 1
+            return Match("same", pose=fit.pose)
         if pose is None or not pose.can_follow(regions):
+            self._jolts_left = 0
             self._rejected = _Searched(Landmarks(glance, ()), REJECTED_FRAMES)
             return Match("moved")
         match = self._same(pose, learned=novel and self._learn(shrunk, pose))
@@ -136,6 +147,10 @@ class View:
         # Only the first look can admit another, so no chain of looks can lead away from it.
         return best, first.evidence >= LEARN_EVIDENCE and not best.clear
 
+    def _is_jolt(self, fit: Fit, regions: tuple[Region, ...]) -> bool:
+        close = fit.pose.distance(self._pose) <= JOLT_REACH and fit.pose.can_follow(regions)
+        return self._jolts_left > 0 and fit.evidence >= JOLT_EVIDENCE and close
+
     def _learn(self, shrunk: Grey, pose: Pose) -> bool:
         if len(self._looks) == MAX_LOOKS:
             if self._frames_since_learning < RELEARN_FRAMES:
@@ -146,6 +161,7 @@ class View:
         return True
 
     def _same(self, pose: Pose, *, learned: bool = False) -> Match:
+        self._jolts_left = JOLT_FRAMES
         if pose.distance(Pose()) < STILL:
             self._pose = Pose()
         elif pose.distance(self._pose) >= STILL:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from detectors.runtime.crops import Grey, Region
-from detectors.view.grid import HEIGHT, WIDTH, Mask, cells, trusted
+from detectors.view.grid import HEIGHT, WIDTH, Mask, cells, inner
 
 THUMBNAIL_SCALE = 2  # pixels to a cell
 
@@ -21,7 +21,7 @@ DARK_LEVEL, DAZZLED_LEVEL = 35, 230  # inside limited-range luma, which ends at 
 MAX_UNLIT = 0.85  # share of the picture that is dark or dazzled
 MIN_EDGES_UNLIT = 0.07  # a few glints, or the edge of a lamp's glare, give less
 
-_TRUSTED = trusted()
+_INNER = inner()
 
 
 class Glance:
@@ -47,10 +47,10 @@ class Glance:
 
     def readable(self, regions: Sequence[Region]) -> bool:
         """False for a dark, dazzled or covered camera."""
-        levels = self.coarse[_TRUSTED]
+        levels = self.coarse[_INNER]
         unlit = max(np.count_nonzero(levels < DARK_LEVEL), np.count_nonzero(levels > DAZZLED_LEVEL))
         needed = MIN_EDGES_UNLIT if unlit > MAX_UNLIT * levels.size else MIN_EDGES
-        edges = np.count_nonzero(self.edges() & _TRUSTED)
+        edges = np.count_nonzero(self.edges() & _INNER)
         return bool(edges >= needed * levels.size) or self.filled(regions) >= MIN_FILLED
 
 

@@ -34,8 +34,8 @@ def scenery(ignore: Sequence[Region] = ()) -> Mask:
     return mask
 
 
-def trusted(ignore: Sequence[Region] = ()) -> Mask:
-    """The scenery whose staying the same says that the camera has not turned."""
+def inner(ignore: Sequence[Region] = ()) -> Mask:
+    """The scenery without its sides."""
     mask = scenery(ignore)
     mask[:, :RIM_COLUMNS] = mask[:, -RIM_COLUMNS:] = False
     return mask

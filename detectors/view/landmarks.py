@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from detectors.runtime.crops import Region
 from detectors.view.glance import THUMBNAIL_SCALE, Glance
-from detectors.view.grid import HEIGHT, WIDTH, scenery, trusted
-from detectors.view.pose import Pose
+from detectors.view.grid import HEIGHT, WIDTH, inner, scenery
+from detectors.view.pose import STILL, Pose
 
 MAX_CORNERS, MIN_CORNERS = 32, 12
 CORNER_SPACING = 10  # cells, so that neither a caption nor one row of look-alikes supplies most of them
@@ -28,7 +28,7 @@ _MIDDLE = np.array([THUMBNAIL_SCALE * WIDTH - 1, THUMBNAIL_SCALE * HEIGHT - 1], 
 class Landmarks:
     def __init__(self, glance: Glance, ignore: Sequence[Region]) -> None:
         self._glance = glance
-        edges = glance.edges() & trusted(ignore)
+        edges = glance.edges() & inner(ignore)
         corners = cv2.goodFeaturesToTrack(
             glance.coarse, MAX_CORNERS, CORNER_QUALITY, CORNER_SPACING, mask=edges.view(np.uint8)
         )
@@ -70,6 +70,9 @@ class Landmarks:
         needed = MIN_AGREEING * len(self._corners)
         if kept.sum() < needed:
             return None
+        # Swaying branches would otherwise tug at the estimate for a still camera.
+        if np.median(np.linalg.norm(moved - self._corners, axis=1)[kept]) < STILL * THUMBNAIL_SCALE:
+            return Pose()
         matrix, agreeing = cv2.estimateAffinePartial2D(
             self._corners[kept] - _MIDDLE, moved[kept] - _MIDDLE, ransacReprojThreshold=TOLERANCE, maxIters=30
         )

@@ -10,7 +10,7 @@ import numpy as np
 
 from detectors.errors import DetectorError
 from detectors.runtime.crops import Grey, Region
-from detectors.view.grid import trusted
+from detectors.view.grid import scenery
 from detectors.view.outline import Outline, trace, whiten
 from detectors.view.pose import Pose
 
@@ -41,7 +41,7 @@ class Look:
     def template(self, ignore: tuple[Region, ...]) -> Outline:
         """The whitened outline outside the regions."""
         if self._template is None or self._template[0] != ignore:
-            self._template = ignore, whiten(self.outline(), trusted(ignore))
+            self._template = ignore, whiten(self.outline(), scenery(ignore))
         return self._template[1]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.runtime.crops import Grey
-from detectors.view.grid import HEIGHT, WIDTH, Mask, trusted
+from detectors.view.grid import HEIGHT, RIM_COLUMNS, WIDTH, Mask, scenery
 
 Outline = NDArray[np.float32]  # HEIGHT x WIDTH x 2
 Spectrum = NDArray[np.float32]
@@ -18,6 +18,8 @@ PADDED = (108, 192)  # rows and columns of a spectrum
 FAINT_GRADIENT = 4.0  # weaker edges fade out, and stronger ones count alike
 GRAIN = 4  # times the energy of the quietest quarter of the cells
 GRAIN_ENERGIES = (0.1, 40.0)  # more than this is the texture of a busy scene
+GLARE_LEVEL = 220
+MAX_GLARE = 0.1  # share of a side
 NEIGHBOURHOOD = 9  # cells
 WHITENING_FLOOR = 0.3  # of the mean power, so that empty frequencies are not raised to noise
 
@@ -50,7 +52,18 @@ def trace(shrunk: Grey) -> Outline:
     grain = np.clip(GRAIN * np.quantile(cell_energy[::2, ::2], 0.25), *GRAIN_ENERGIES)
     outline *= (cell_energy**2 / (cell_energy**2 + grain**2))[..., None]
     # Without its local mean, a field of upright lines no longer resembles every other one.
-    return keep(outline - np.asarray(cv2.blur(outline, (NEIGHBOURHOOD,) * 2), np.float32), trusted())
+    return keep(
+        outline - np.asarray(cv2.blur(outline, (NEIGHBOURHOOD,) * 2), np.float32), _without_glare(shrunk)
+    )
+
+
+def _without_glare(shrunk: Grey) -> Mask:
+    mask = scenery()
+    bright = cv2.resize(shrunk, (WIDTH, HEIGHT), interpolation=cv2.INTER_NEAREST) > GLARE_LEVEL
+    for side in (np.s_[:, :RIM_COLUMNS], np.s_[:, -RIM_COLUMNS:]):
+        if bright[side].mean() > MAX_GLARE:
+            mask[side] = False
+    return mask
 
 
 def keep(outline: Outline, mask: Mask) -> Outline:

@@ -7,7 +7,7 @@ import numpy as np
 
 from detectors.runtime.crops import Region
 from detectors.view.glance import MIN_FILLED, Glance
-from detectors.view.grid import WIDTH, Mask, scenery, trusted
+from detectors.view.grid import WIDTH, Mask, scenery
 from detectors.view.look import Look
 from detectors.view.outline import Outline, whiten
 from detectors.view.pose import Pose
@@ -38,7 +38,7 @@ class Backdrop:
         if np.count_nonzero(self._edges & mask) > MAX_EDGES * np.count_nonzero(mask):
             return None
         # The regions' content can stand in for scenery, for as long as it stays the same.
-        poles = search.fit(self._poles(regions), held, text_lines=0)
+        poles = search.fit(self._poles(regions), held, strict=False)
         if poles.clear and poles.pose.can_follow(regions) and _filled(glance, poles.pose, regions) == 1:
             strays = self._strays(glance, poles.pose, regions)
             if strays.sum() <= MAX_WEATHER * mask.sum():
@@ -56,7 +56,7 @@ class Backdrop:
         return None
 
     def _poles(self, regions: Sequence[Region]) -> Outline:
-        return whiten(self._look.outline(), trusted() & ~trusted(regions))
+        return whiten(self._look.outline(), scenery() & ~scenery(regions))
 
     def _strays(self, glance: Glance, pose: Pose, regions: Sequence[Region]) -> Mask:
         come = _pull_back(pose, glance.edges()) & ~self._traces

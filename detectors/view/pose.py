@@ -16,6 +16,7 @@ MAX_ROLL = radians(6.5)
 MAX_ZOOM = log(1.05)
 MAX_SHIFT = 0.15 * WIDTH
 SHAKE = 0.03 * WIDTH  # followed however small the regions are, unless they lie closer together
+STILL = 0.2  # cells; a smaller move is noise in the estimate
 MAX_OVERHANG = 0.1  # of a region's size, so that one drawn up to the border survives a shake
 
 _MIDDLE = complex(WIDTH - 1, HEIGHT - 1) / 2

@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.view.grid import CAPTION_ROWS, HEIGHT, RIM_COLUMNS, WIDTH, trusted
+from detectors.view.grid import CAPTION_ROWS, HEIGHT, WIDTH, Mask, scenery
 from detectors.view.outline import PADDED, Outline, Spectrum, dot, spectrum, whiten
 from detectors.view.pose import Pose
 
 Surface = NDArray[np.float32]  # the agreement at every shift, with no shift in the middle
 
-MIN_EVIDENCE = 5.0  # in standard deviations of the agreement at other shifts
+MIN_EVIDENCE = 4.0  # in standard deviations of the agreement at other shifts
 CLEAR_LIKENESS = 0.4  # a fit this good is no leftover of a better one at another roll or zoom
 
 # A twist is handled as its logarithm: zoom + i roll.
@@ -28,12 +28,12 @@ PEAKS = 4  # weighed in each sweep
 PEAK_RADIUS = 2  # cells
 RIVAL_MARGIN = 0.02  # of likeness, by which a fit must beat the camera's staying where it was
 
-# A caption anywhere in the picture agrees along a line of text, so the best few lines do not count.
-TEXT_LINES, TEXT_ROWS = 3, 6
+# Different views can agree along a line of caption, a wire or a post, so the best strips do not count.
+LEVEL_STRIPS, UPRIGHT_STRIPS = 3, 1
+STRIP = 6  # cells across
 
 _SHIFTS = np.add.outer(1j * (np.arange(PADDED[0]) - PADDED[0] // 2), np.arange(PADDED[1]) - PADDED[1] // 2)
-_OVERLAP = 1 - abs(_SHIFTS.real) / (WIDTH - 2 * RIM_COLUMNS)
-_OVERLAP *= 1 - abs(_SHIFTS.imag) / (HEIGHT - 2 * CAPTION_ROWS)
+_OVERLAP = (1 - abs(_SHIFTS.real) / WIDTH) * (1 - abs(_SHIFTS.imag) / (HEIGHT - 2 * CAPTION_ROWS))
 _NEAR = _OVERLAP > 0.6
 # Far shifts are searched too, and not marked down for their small overlap: a camera that has turned
 # to the next bay must be found there, not at the nearest look-alike.
@@ -59,7 +59,7 @@ class Search:
     """One picture, to be fitted to any number of looks."""
 
     def __init__(self, outline: Outline) -> None:
-        self._outline = whiten(outline, trusted())
+        self._outline = whiten(outline, scenery())
         self._spectra: dict[complex, Spectrum] = {}
 
     def spectrum(self, twist: complex) -> Spectrum:
@@ -70,16 +70,19 @@ class Search:
     def at(self, pose: Pose) -> Outline:
         return pose.pull_back(self._outline)
 
-    def fit(self, template: Outline, held: Pose, text_lines: int = TEXT_LINES) -> Fit:
-        """The best fit to a look's whitened outline. `held` is where the camera was last seen."""
-        pairing = _Pairing(self, template, held, text_lines)
+    def fit(self, template: Outline, held: Pose, *, strict: bool = True) -> Fit:
+        """The best fit to a look's whitened outline. `held` is where the camera was last seen.
+
+        Unless `strict`, the best strips count too.
+        """
+        pairing = _Pairing(self, template, held, strict=strict)
         best = pairing.sweep([cmath.log(held.twist)], pairing.weigh(held))
         if not best.clear:
             best = pairing.sweep(ROLLS, best)
         if best.evidence < MIN_EVIDENCE / 2:
             return best
         best = pairing.refine(best)
-        if best.found and not best.clear:
+        if not best.clear:
             # A zoomed picture still agrees a little around its middle.
             roll = 1j * cmath.phase(best.pose.twist)
             best = pairing.sweep([zoom + roll for zoom in ZOOMS], best)
@@ -88,17 +91,17 @@ class Search:
 
 def weigh(search: Search, template: Outline, pose: Pose) -> Fit:
     """The fit at one pose, with no search for a better one."""
-    return _Pairing(search, template, pose, TEXT_LINES).weigh(pose)
+    return _Pairing(search, template, pose, strict=True).weigh(pose)
 
 
 class _Pairing:
     """One picture against one look."""
 
-    def __init__(self, search: Search, template: Outline, held: Pose, text_lines: int) -> None:
+    def __init__(self, search: Search, template: Outline, held: Pose, *, strict: bool) -> None:
         self._search = search
         self._template = template
         self._held = held
-        self._text_lines = text_lines
+        self._strict = strict
         self._power = dot(template, template)
         self._spectrum = spectrum(template)
         self._chance = float(self._surface(cmath.log(held.twist))[_NEAR].std())
@@ -106,10 +109,10 @@ class _Pairing:
     def weigh(self, pose: Pose) -> Fit:
         outline = self._search.at(pose)
         power = dot(outline, outline)
-        rows = dot(self._template, outline).sum(axis=1)
-        counted = _without_text(rows, self._text_lines)
-        overlap = (power > 0) & (self._power > 0) & counted[:, None]
-        agreement = float(rows[counted].sum())
+        votes = dot(self._template, outline)
+        counted = _without_best_strips(votes) if self._strict else np.ones_like(votes, np.bool_)
+        overlap = (power > 0) & (self._power > 0) & counted
+        agreement = float((votes * counted).sum())
         scale = float(np.sqrt((power * overlap).sum() * (self._power * overlap).sum()))
         if scale * self._chance == 0:
             return Fit(pose, 0, 0)
@@ -178,9 +181,11 @@ def _vertex(line: NDArray[np.float32], top: int) -> float:
     return min(max((after - before) / (2 * bend), -0.5), 0.5) if bend > 0 else 0.0
 
 
-def _without_text(rows: NDArray[np.float32], lines: int) -> NDArray[np.bool_]:
-    counted = np.ones(HEIGHT, np.bool_)
-    for _ in range(lines):
-        top = int(np.convolve(rows * counted, np.ones(TEXT_ROWS), "valid").argmax())
-        counted[top : top + TEXT_ROWS] = False
+def _without_best_strips(votes: NDArray[np.float32]) -> Mask:
+    counted = np.ones_like(votes, np.bool_)
+    for lines, left, strips in ((votes, counted, LEVEL_STRIPS), (votes.T, counted.T, UPRIGHT_STRIPS)):
+        sums = (lines * left).sum(axis=1)
+        for _ in range(strips):
+            first = int(np.convolve(sums, np.ones(STRIP), "valid").argmax())
+            sums[first : first + STRIP] = left[first : first + STRIP] = False
     return counted

@@ -9,7 +9,7 @@ import pytest
 
 from detectors.errors import DetectorError
 from detectors.view import View
-from detectors.view.check import MAX_LOOKS
+from detectors.view.check import CONFIRMED_FRAMES, MAX_LOOKS
 
 WIDTH, HEIGHT = 640, 360
 POLES = [(0.10, 0.20, 0.35, 0.34), (0.38, 0.20, 0.63, 0.34), (0.66, 0.20, 0.91, 0.34)]
@@ -205,7 +205,8 @@ def test_a_slow_swap_is_not_learned():
         picture[:, column : column + 40] = other[:, column : column + 40]
         view.check(noisy(picture), POLES)
     assert verdict(View.from_bytes(view.to_bytes()), other) == "moved"
-    assert verdict(view, other) == "moved"
+    # The last step was small enough for the landmarks to carry, until the next search.
+    assert [view.check(other, POLES) for _ in range(CONFIRMED_FRAMES + 1)][-1].verdict == "moved"
 
 
 def test_a_vehicle_changes_nothing():
@@ -216,7 +217,9 @@ def test_a_vehicle_changes_nothing():
 def test_a_pan_tilt_camera_is_known_on_its_first_frame_back():
     view = taken(shoot(yard(0)))
     tour = [0, 0, 1, 1, 1, 2, 2, 0]
-    assert [verdict(view, shoot(yard(preset))) == "same" for preset in tour] == [not preset for preset in tour]
+    assert [verdict(view, shoot(yard(preset))) == "same" for preset in tour] == [
+        not preset for preset in tour
+    ]
 
 
 @pytest.mark.parametrize("size", [(320, 180), (1280, 720), (3840, 2160)])
@@ -248,6 +251,20 @@ def test_an_unreadable_frame_gives_no_reference_and_no_match(picture):
     picture = captioned(noisy(picture, sigma=6))
     assert View.take(picture, POLES) is None
     assert taken(shoot(yard(0))).check(picture, POLES).verdict == "unreadable"
+
+
+def test_glare_from_the_housing_makes_no_match():
+    rim = np.zeros((HEIGHT, WIDTH), np.uint8)
+    for x, y in np.random.default_rng(0).integers([WIDTH - 45, 0], [WIDTH, HEIGHT], (40, 2)).tolist():
+        cv2.circle(rim, (x, y), 12, 255, -1)
+    first, second = (np.maximum(shoot(yard(seed, shapes=120)) // 2, rim) for seed in (0, 1))
+    assert [verdict(taken(first), picture) for picture in (first, second)] == ["same", "moved"]
+
+
+def test_a_post_in_the_same_place_makes_no_match():
+    first, second = (shoot(yard(seed, shapes=40)) for seed in (0, 1))
+    first[:, 230:238] = second[:, 230:238] = 30
+    assert [verdict(taken(first, []), picture, []) for picture in (first, second)] == ["same", "moved"]
 
 
 def horizon():
