@@ -8,12 +8,13 @@ from typing import Literal
 
 from detectors.runtime.crops import Grey, Region
 from detectors.view.glance import Glance
+from detectors.view.grid import scenery
 from detectors.view.landmarks import Landmarks
 from detectors.view.look import Look, pack, unpack
-from detectors.view.outline import shrink, trace
+from detectors.view.outline import shrink, trace, whiten
 from detectors.view.plain import Backdrop
 from detectors.view.pose import SHAKE, STILL, Pose
-from detectors.view.search import MIN_EVIDENCE, Fit, Search, weigh
+from detectors.view.search import MIN_EVIDENCE, Fit, Search
 
 MAX_LOOKS = 4
 RELEARN_FRAMES = 1000  # before the oldest learned look gives way; each change is a write to disk
@@ -142,8 +143,14 @@ class View:
             # so the first must bear it out.
             if first.found and fit.pose.distance(first.pose) > SAME_PEAK:
                 continue
-            if first.found or weigh(search, anchor, fit.pose).evidence >= ANCHOR_EVIDENCE:
+            if first.found or search.weigh(anchor, fit.pose).evidence >= ANCHOR_EVIDENCE:
                 best = fit
+        if ignore and not best.found and first.evidence >= ANCHOR_EVIDENCE:
+            # At night the poles may be most of what is lit. They can add to the scenery's word,
+            # but not replace it: another camera may see the same make of switch.
+            whole = search.fit(whiten(self._looks[0].outline(), scenery()), self._pose)
+            if whole.found and search.weigh(anchor, whole.pose).evidence >= ANCHOR_EVIDENCE:
+                best = whole
         # Only the first look can admit another, so no chain of looks can lead away from it.
         return best, first.evidence >= LEARN_EVIDENCE and not best.clear
 

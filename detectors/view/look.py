@@ -2,7 +2,9 @@
 
 import io
 import json
+import lzma
 import zipfile
+import zlib
 from collections.abc import Sequence
 
 import cv2
@@ -17,6 +19,18 @@ from detectors.view.pose import Pose
 FORMAT = 1
 JPEG_QUALITY = 95
 MEND = "accept the view again to take a new one"
+
+# A damaged archive can also appear to be cut short, encrypted or compressed.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class Look:
@@ -70,6 +84,5 @@ def unpack(data: bytes) -> tuple[str, float, list[Look]]:
                 for number, pose in enumerate(header["poses"])
             ]
             return header["id"], header["aspect"], looks
-    # A damaged archive can also appear to be cut short, encrypted or compressed in another way.
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError, RuntimeError, OSError) as error:
+    except _DAMAGE as error:
         raise DetectorError(f"the saved view is damaged; {MEND}") from error

@@ -51,10 +51,7 @@ def trace(shrunk: Grey) -> Outline:
     # A sensor's grain is partly fixed, so in the dark it would match itself wherever the camera looks.
     grain = np.clip(GRAIN * np.quantile(cell_energy[::2, ::2], 0.25), *GRAIN_ENERGIES)
     outline *= (cell_energy**2 / (cell_energy**2 + grain**2))[..., None]
-    # Without its local mean, a field of upright lines no longer resembles every other one.
-    return keep(
-        outline - np.asarray(cv2.blur(outline, (NEIGHBOURHOOD,) * 2), np.float32), _without_glare(shrunk)
-    )
+    return keep(outline, _without_glare(shrunk))
 
 
 def _without_glare(shrunk: Grey) -> Mask:
@@ -72,7 +69,10 @@ def keep(outline: Outline, mask: Mask) -> Outline:
 
 def whiten(outline: Outline, mask: Mask) -> Outline:
     """Evens out the spectrum, so that long lines and repeating patterns weigh less than unique detail."""
-    waves = spectrum(keep(outline, mask))
+    outline = keep(outline, mask)  # first, so that nothing spreads out of the regions
+    # Without its local mean, a field of upright lines no longer resembles every other one.
+    mean = np.asarray(cv2.blur(outline, (NEIGHBOURHOOD,) * 2), np.float32)
+    waves = spectrum(keep(outline - mean, mask))
     power = np.fft.ifftshift(cv2.blur(np.fft.fftshift(dot(waves, waves)), (7, 7)))
     gain = 1 / np.sqrt(power + WHITENING_FLOOR * power.mean() + np.float32(1e-6))
     return keep(

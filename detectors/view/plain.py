@@ -20,7 +20,7 @@ FAINT = 0.5  # an edge that has only faded to this strength has not gone
 # Strays are the cells of the scenery where an edge has come or gone.
 MAX_STRAYS = 12
 VEHICLE_WIDTH = WIDTH // 3
-MAX_WEATHER = 0.15  # share of the scenery that clouds and shadows may cover with strays
+MAX_WEATHER = 0.1  # share of the scenery in which clouds and shadows may add edges
 
 
 class Backdrop:
@@ -38,15 +38,15 @@ class Backdrop:
         if np.count_nonzero(self._edges & mask) > MAX_EDGES * np.count_nonzero(mask):
             return None
         # The regions' content can stand in for scenery, for as long as it stays the same.
-        poles = search.fit(self._poles(regions), held, strict=False)
+        poles = search.slide(self._poles(regions), held)
         if poles.clear and poles.pose.can_follow(regions) and _filled(glance, poles.pose, regions) == 1:
-            strays = self._strays(glance, poles.pose, regions)
-            if strays.sum() <= MAX_WEATHER * mask.sum():
+            come, gone = self._strays(glance, poles.pose, regions)
+            if come.sum() <= MAX_WEATHER * mask.sum() and gone.sum() <= MAX_STRAYS:
                 return poles.pose
         if mask.mean() < MIN_SCENERY:
             return None
         for pose in (held, Pose()):
-            strays = self._strays(glance, pose, regions)
+            strays = np.logical_or(*self._strays(glance, pose, regions))
             filled = _filled(glance, pose, regions)
             if strays.sum() <= MAX_STRAYS and (filled >= MIN_FILLED or not regions):
                 return pose
@@ -58,10 +58,11 @@ class Backdrop:
     def _poles(self, regions: Sequence[Region]) -> Outline:
         return whiten(self._look.outline(), scenery() & ~scenery(regions))
 
-    def _strays(self, glance: Glance, pose: Pose, regions: Sequence[Region]) -> Mask:
+    def _strays(self, glance: Glance, pose: Pose, regions: Sequence[Region]) -> tuple[Mask, Mask]:
         come = _pull_back(pose, glance.edges()) & ~self._traces
         gone = self._edges & ~_spread(_pull_back(pose, glance.edges(FAINT)))
-        return (come | gone) & scenery(regions) & _pull_back(pose, scenery())
+        seen = scenery(regions) & _pull_back(pose, scenery())
+        return come & seen, gone & seen
 
 
 def _filled(glance: Glance, pose: Pose, regions: Sequence[Region]) -> float:

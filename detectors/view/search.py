@@ -70,12 +70,18 @@ class Search:
     def at(self, pose: Pose) -> Outline:
         return pose.pull_back(self._outline)
 
-    def fit(self, template: Outline, held: Pose, *, strict: bool = True) -> Fit:
-        """The best fit to a look's whitened outline. `held` is where the camera was last seen.
+    def weigh(self, template: Outline, pose: Pose) -> Fit:
+        """The fit at one pose, with no search for a better one."""
+        return _Pairing(self, template, pose).weigh(pose)
 
-        Unless `strict`, the best strips count too.
-        """
-        pairing = _Pairing(self, template, held, strict=strict)
+    def slide(self, template: Outline, held: Pose) -> Fit:
+        """The best shift with every strip counted, for a template as narrow as a row of poles."""
+        pairing = _Pairing(self, template, held, strict=False)
+        return pairing.sweep([cmath.log(held.twist)], pairing.weigh(held))
+
+    def fit(self, template: Outline, held: Pose) -> Fit:
+        """The best fit to a look's whitened outline. `held` is where the camera was last seen."""
+        pairing = _Pairing(self, template, held)
         best = pairing.sweep([cmath.log(held.twist)], pairing.weigh(held))
         if not best.clear:
             best = pairing.sweep(ROLLS, best)
@@ -89,15 +95,10 @@ class Search:
         return best
 
 
-def weigh(search: Search, template: Outline, pose: Pose) -> Fit:
-    """The fit at one pose, with no search for a better one."""
-    return _Pairing(search, template, pose, strict=True).weigh(pose)
-
-
 class _Pairing:
     """One picture against one look."""
 
-    def __init__(self, search: Search, template: Outline, held: Pose, *, strict: bool) -> None:
+    def __init__(self, search: Search, template: Outline, held: Pose, *, strict: bool = True) -> None:
         self._search = search
         self._template = template
         self._held = held

@@ -267,6 +267,13 @@ def test_a_post_in_the_same_place_makes_no_match():
     assert [verdict(taken(first, []), picture, []) for picture in (first, second)] == ["same", "moved"]
 
 
+@pytest.mark.parametrize("other", range(1, 6))
+def test_the_same_switches_in_another_yard_make_no_match(other):
+    regions = [(0.1, 0.2, 0.35, 0.7), (0.38, 0.2, 0.63, 0.7), (0.66, 0.2, 0.91, 0.7)]
+    view = taken(filled(shoot(yard(0)), 0, regions), regions)
+    assert verdict(view, filled(shoot(yard(other)), 0, regions), regions) == "moved"
+
+
 def horizon():
     picture = flat(180)
     picture[250:] = 90
