@@ -33,7 +33,7 @@ def decode_grey(data: bytes) -> Grey:
             raise DetectorError(TOO_LARGE)
         picture = ImageOps.exif_transpose(stored)
         if picture.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
-            return (np.asarray(picture) >> 8).astype(np.uint8)
+            return np.asarray(np.asarray(picture) >> 8, np.uint8)
         return np.array(picture.convert("L"))
     except Image.DecompressionBombError as error:
         raise DetectorError(TOO_LARGE) from error

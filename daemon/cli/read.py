@@ -1,0 +1,37 @@
+"""`bladewatch read`: what the reader makes of single crops."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daemon.cli.options import Format, FormatOption, show
+
+ModelOption = Annotated[Path | None, typer.Option(help="A reader's ONNX file, in place of the shipped one.")]
+
+
+def command(
+    pictures: Annotated[list[Path], typer.Argument(help="Pictures of one pole each, cut to its region.")],
+    model: ModelOption = None,
+    earthing: Annotated[
+        bool, typer.Option("--earthing", help='Be as strict on "closed" as on "open".')
+    ] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Read the position of one pole in each picture."""
+    from detectors.runtime.crops import WHOLE, cut
+    from detectors.runtime.pictures import load_grey
+    from detectors.runtime.reader import CLASSES, Reader
+
+    reader = Reader(model)
+
+    def row(path: Path) -> dict[str, object]:
+        [reading] = reader.read(cut(load_grey(path), WHOLE, reader.size)[None], [earthing])
+        scores = (
+            {"scores": reading.scores}
+            if form is Format.JSON
+            else {name: f"{score:.3f}" for name, score in reading.scores.items()}
+        )
+        return {"file": str(path), "position": reading.position, **scores, "travel": round(reading.travel, 2)}
+
+    show(map(row, pictures), ("file", "position", *CLASSES, "travel"), form)

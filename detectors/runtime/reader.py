@@ -1,0 +1,63 @@
+"""Runs the reader's model file on pole crops."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from detectors.errors import DetectorError
+from detectors.runtime.crops import Grey, Size
+from detectors.runtime.reading import Reading
+from detectors.runtime.thresholds import Thresholds
+
+SHIPPED = Path(__file__).parents[1] / "weights" / "reader.onnx"
+CLASSES = ("open", "closed", "intermediate", "no_switch")
+INPUT = "crops"
+OUTPUTS = ("scores", "travel", "blade", "features")
+
+
+class Reader:
+    def __init__(self, path: Path | None = None, threads: int = 1) -> None:
+        path = path or SHIPPED
+        try:
+            model = path.read_bytes()
+        except OSError as error:
+            raise DetectorError(f"{path}: {error.strerror}") from error
+        self.sha256 = hashlib.sha256(model).hexdigest()
+        self.name = f"reader-{self.sha256[:6]}"
+        try:
+            self._session = _session(model, threads)
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            classes = json.loads(metadata["classes"])
+            self._columns = {name: classes.index(name) for name in CLASSES}
+            width, height = json.loads(metadata["size"])
+            self.size: Size = (width, height)
+            self.thresholds = Thresholds(**json.loads(metadata["thresholds"]))
+            self.provenance: dict[str, object] = json.loads(metadata["provenance"])
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise DetectorError(
+                f"{path}: not a reader; give a file from `bladewatch train reader`"
+            ) from error
+
+    def read(self, crops: Grey, earthing: Sequence[bool] | None = None) -> list[Reading]:
+        """Takes crops from `crops.cut` at `self.size`, stacked: crops, rows, columns."""
+        if len(crops) == 0:
+            return []
+        scores, travel, blade, features = self._session.run(OUTPUTS, {INPUT: crops})
+        blade, features = blade.astype(np.float16), features.astype(np.float16)
+        readings = []
+        for index, row in enumerate(scores.tolist()):
+            named = {name: row[column] for name, column in self._columns.items()}
+            position = self.thresholds.verdict(named, earthing is not None and earthing[index])
+            readings.append(Reading(position, named, float(travel[index]), blade[index], features[index]))
+        return readings
+
+
+def _session(model: bytes, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would burn CPU
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,39 @@
+"""Sets a reader's thresholds on one half of the groups, which leaves the other half as a test."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import onnx
+
+from detectors.errors import DetectorError
+from detectors.runtime.reader import Reader
+from detectors.runtime.thresholds import Thresholds
+from detectors.training.evaluation import ENDS, Result, read_examples
+from detectors.training.labelled import CALIBRATION, load_examples
+from detectors.training.metadata import save_with
+
+# The share of the way from the worst wrong score up to 1 that is kept as a margin for unseen views.
+MARGINS = {"open": 0.3, "closed": 0.1}
+
+
+def calibrated(results: Sequence[Result]) -> Thresholds:
+    """Each end's threshold clears its highest score on anything else. None is ever below the default."""
+    least = asdict(Thresholds())
+    for end in ENDS:
+        worst = max((result.scores[end] for result in results if result.example.label != end), default=None)
+        if worst is None:
+            raise DetectorError(f'every calibration picture is "{end}"; add pictures of something else')
+        least[end] = max(least[end], round(worst + (1 - worst) * MARGINS[end], 3))
+    least["open"] = max(least["open"], least["closed"])
+    return Thresholds(**least)
+
+
+def calibrate(model: Path, folders: Sequence[Path]) -> Thresholds:
+    """Rewrites the model file."""
+    reader = Reader(model)
+    examples = [example for example in load_examples(folders) if example.half == CALIBRATION]
+    thresholds = calibrated(read_examples(reader, examples))
+    provenance = reader.provenance | {"calibration_pictures": len(examples)}
+    save_with(onnx.load(model), model, thresholds=asdict(thresholds), provenance=provenance)
+    return thresholds
