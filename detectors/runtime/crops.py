@@ -11,12 +11,17 @@ Size = tuple[int, int]  # width, height
 WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
 
 
-def cut(picture: Grey, region: Region, size: Size) -> Grey:
-    """The region, turned level if it is upright, and stretched to `size`."""
+def window(picture: Grey, region: Region) -> Grey:
+    """The region's own pixels."""
     height, width = picture.shape
     x0, x1 = _span(region[0], region[2], width)
     y0, y1 = _span(region[1], region[3], height)
-    crop = picture[y0:y1, x0:x1]
+    return picture[y0:y1, x0:x1]
+
+
+def cut(picture: Grey, region: Region, size: Size) -> Grey:
+    """The region, turned level if it is upright, and stretched to `size`."""
+    crop = window(picture, region)
     if crop.shape[0] > crop.shape[1]:
         crop = np.rot90(crop)
     shrinks = crop.shape[1] > size[0]
