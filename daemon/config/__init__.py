@@ -1,0 +1,1 @@
+"""The typed settings, and the reading of the site's file."""

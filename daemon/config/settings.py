@@ -1,0 +1,125 @@
+"""Every setting, with its default and its meaning."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import unquote, urlsplit
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, field_validator
+
+from daemon.config.values import Box, File, Listen, Location, Name, Password, Seconds, Source, url_of
+
+MAX_CAMERAS = 256
+MAX_SWITCHES = 2000
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, hide_input_in_errors=True, defer_build=True
+    )
+
+
+class Timers(Table):
+    confirm_s: Seconds = Field(1, description="How long a blade must rest in a position.")
+    stall_s: Seconds = Field(5, description="Standing between the ends for this long is `intermediate`.")
+    travel_timeout_s: Seconds = Field(30, description="Travelling for longer is `intermediate`.")
+    pole_discrepancy_s: Seconds = Field(10, description="Poles at opposite ends for this long are `bad`.")
+    frozen_after_s: Seconds = Field(30, description="Identical frames for this long are a frozen stream.")
+    questionable_after_s: Seconds = Field(5, description="Unreadable for this long is `questionable`.")
+    invalid_after_s: Seconds = Field(30, description="Unreadable for this long is `invalid`.")
+    chatter_changes: int = Field(5, ge=2, le=1000, description="This many changes are chatter...")
+    chatter_window_s: Seconds = Field(60, description="...when they fall within this time.")
+
+
+class Login(Table):
+    username: str | None = Field(None, description="The account's name.")
+    password: Password = Field(None, alias="password_file", description="A file that holds its password.")
+
+    def login(self, url: SecretStr) -> tuple[str | None, str | None]:
+        """The name and the password, from these settings or else from the URL."""
+        parts = urlsplit(url.get_secret_value())
+        return (
+            self.username or (parts.username and unquote(parts.username)),
+            self.password.get_secret_value() if self.password else parts.password and unquote(parts.password),
+        )
+
+
+class Mqtt(Login):
+    url: Annotated[SecretStr, BeforeValidator(url_of("mqtt", "mqtts"))] = Field(
+        description="The broker. `mqtts://` is TLS."
+    )
+    ca_file: File | None = Field(None, description="Who signed the broker's certificate, if not a system CA.")
+    cert_file: File | None = Field(None, description="This site's own certificate.")
+    key_file: File | None = Field(None, description="That certificate's key.")
+
+
+class Database(Login):
+    url: Annotated[SecretStr, BeforeValidator(url_of("postgresql", "postgres", "postgresql+psycopg"))] = (
+        Field(description="A PostgreSQL database that gets a copy of the history.")
+    )
+
+
+class Http(Table):
+    listen: Listen = Field("127.0.0.1:8470", validate_default=True, description="Address and port.")
+
+
+class Storage(Table):
+    evidence_mb: int = Field(2000, ge=1, description="Above this size the oldest evidence is deleted.")
+    max_events: int | None = Field(None, ge=1000, description="Keep only this many events. Unset keeps all.")
+
+
+class Detector(Table):
+    reader: File | None = Field(None, description="A reader model of your own, in place of the shipped one.")
+    threads: int = Field(1, ge=1, le=64, description="Cores that one batch may use.")
+    max_batch: int = Field(32, ge=1, le=1024, description="A batch closes at this many crops...")
+    deadline_ms: float = Field(2, ge=0, le=500, description="...or this long after its first crop came.")
+
+
+class Camera(Login):
+    url: Source = Field(description="RTSP, HTTP MJPEG or snapshot, a video file, or a folder of pictures.")
+    ca_file: File | None = Field(None, description="Who signed the camera's certificate, if not a system CA.")
+    period_s: Seconds = Field(1, description="The time between snapshots, or between a folder's pictures.")
+    max_blind_s: float | None = Field(None, ge=0, le=10, description="Overrides the site's value.")
+
+
+class Pole(Table):
+    region: Box = Field(description="The blade's closed path and both contact heads.")
+    sweep: Box | None = Field(None, description="The blade's whole travel.")
+    camera: Name | None = Field(None, description="This pole's own camera.")
+
+
+class Switch(Timers):
+    camera: Name | None = Field(None, description="The camera that shows its poles.")
+    poles: dict[Name, Pole] = Field(
+        min_length=1, max_length=3, description="A region, or a table with `region`, for each pole."
+    )
+    sweep: dict[Name, Box] = Field({}, description="A region over the whole travel, by pole.")
+    kind: Literal["disconnector", "earthing"] = Field(
+        "disconnector", description="An earthing switch needs stronger evidence for `closed`."
+    )
+    view: Name | None = Field(None, description="On a pan-tilt camera, the preset that shows this switch.")
+
+    @field_validator("poles", mode="before")
+    @classmethod
+    def _expand(cls, poles: object) -> object:
+        if not isinstance(poles, dict):
+            return poles
+        return {name: pole if isinstance(pole, dict) else {"region": pole} for name, pole in poles.items()}
+
+
+class Settings(Timers):
+    site: Name = Field(description="The substation's name in topics and in the history.")
+    data_dir: Location = Field("data", validate_default=True, description="Where everything is stored.")
+    max_blind_s: float = Field(
+        3, ge=0, le=10, description="With keyframes further apart, every frame is decoded. 0 always does."
+    )
+    mqtt: Mqtt | None = None
+    database: Database | None = None
+    http: Http = Field({}, validate_default=True)
+    storage: Storage = Field({}, validate_default=True)
+    detector: Detector = Field({}, validate_default=True)
+    cameras: dict[Name, Camera] = Field({}, max_length=MAX_CAMERAS)
+    switches: dict[Name, Switch] = Field({}, max_length=MAX_SWITCHES)
+
+    @property
+    def history_file(self) -> Path:
+        return self.data_dir / "history.db"
