@@ -1,0 +1,98 @@
+"""Questions to the history. They work alike on SQLite and PostgreSQL."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from storage.records import Event, State, plain
+from storage.schema import alarms, events, states
+
+LARGEST_NUMBER = 2**63 - 1
+
+
+def find_events(
+    connection: Connection,
+    site: str,
+    *,
+    switch: str | None = None,
+    kind: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    last: int | None = None,
+) -> Iterator[Event]:
+    """Streams events in the order in which they were stored. Both time limits are inclusive."""
+    query = select(events.c.number, events.c.payload)
+    if switch is not None:
+        query = query.where(events.c.site == site, events.c.switch == switch)
+    if kind is not None:
+        query = query.where(events.c.kind == kind)
+    if since is not None:
+        query = query.where(events.c.time >= since)
+    if until is not None:
+        query = query.where(events.c.time <= until)
+    if last is not None:
+        query = query.order_by(events.c.number.desc()).limit(last).subquery().select()
+    query = query.order_by(query.selected_columns.number)
+    for row in connection.execute(query, execution_options={"yield_per": 1000}):
+        yield row.payload
+
+
+def events_after(connection: Connection, number: int, most: int) -> list[tuple[int, Event]]:
+    query = select(events.c.number, events.c.payload).where(events.c.number > number)
+    return [(row.number, row.payload) for row in connection.execute(query.order_by("number").limit(most))]
+
+
+def last_event(connection: Connection) -> tuple[int, Event] | None:
+    query = select(events.c.number, events.c.payload).order_by(events.c.number.desc())
+    row = connection.execute(query.limit(1)).first()
+    return (row.number, row.payload) if row else None
+
+
+def has_event(connection: Connection, epoch: str, seq: int) -> bool:
+    query = select(events.c.number).where(events.c.epoch == epoch, events.c.seq == seq)
+    return connection.scalar(query) is not None
+
+
+def stored_states(connection: Connection, site: str) -> dict[str, State]:
+    query = select(*(column for column in states.c if column.name != "site")).where(states.c.site == site)
+    return {row["switch"]: State(**row) for row in connection.execute(query).mappings()}
+
+
+def stored_alarms(connection: Connection, site: str) -> list[dict[str, Any]]:
+    query = select(*(column for column in alarms.c if column.name != "site")).where(alarms.c.site == site)
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def states_at(
+    connection: Connection, site: str, time: datetime, alive_until: datetime
+) -> list[dict[str, object]]:
+    """Every switch's position and quality at that time, as far as the history can vouch for them.
+
+    `alive_until` is the last time at which the daemon is known to have run.
+    """
+    of_switch = (events.c.site == states.c.site) & (events.c.switch == states.c.switch)
+    number = select(events.c.number).where(of_switch).correlate(states).limit(1)
+    # Stamps can run backwards, so go on from the latest event by time to the end of its unbroken
+    # run of events that are not after `time`.
+    latest = number.where(events.c.time <= time).order_by(events.c.time.desc(), events.c.number.desc())
+    following = number.where(events.c.number > latest.scalar_subquery(), events.c.time > time)
+    end = func.coalesce(following.order_by(events.c.number).scalar_subquery(), LARGEST_NUMBER)
+    payload = number.with_only_columns(events.c.payload).where(events.c.number < end)
+    query = select(
+        states.c.switch,
+        states.c.as_of,
+        latest.scalar_subquery().label("latest"),
+        end.label("end"),
+        payload.order_by(events.c.number.desc()).scalar_subquery().label("event"),
+    )
+    answers = []
+    for row in connection.execute(query.where(states.c.site == site).order_by(states.c.switch)):
+        event = row.event if row.latest else {"quality": "invalid", "reason": "no_record"}
+        answer = {key: event.get(key) for key in ("position", "quality", "reason", "since")}
+        unrenewed = row.end == LARGEST_NUMBER and time > max(row.as_of, alive_until)
+        if unrenewed and row.latest and answer["reason"] != "stopped":
+            answer |= {"quality": "invalid", "reason": "daemon_down"}
+        answers.append({"site": site, "switch": row.switch, "at": plain(time), **answer})
+    return answers

@@ -1,0 +1,56 @@
+"""What the history holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+from uuid import uuid4
+
+Kind = Literal["position", "quality", "alarm"]
+
+
+def stamp(time: datetime) -> str:
+    """UTC, RFC 3339, in milliseconds."""
+    return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def plain(value: object) -> object:
+    """A value as JSON holds it."""
+    return stamp(value) if isinstance(value, datetime) else value
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """An event before it has its place in the sequence."""
+
+    kind: Kind
+    time: datetime
+    details: Mapping[str, object]
+    id: str = field(default_factory=lambda: str(uuid4()))
+
+    def numbered(self, site: str, epoch: str, seq: int) -> "Event":
+        head = {"id": self.id, "site": site, "epoch": epoch, "seq": seq, "kind": self.kind}
+        return head | {"time": stamp(self.time)} | {key: plain(v) for key, v in self.details.items()}
+
+
+# An event is its JSON payload. It is stored and sent as it is, so that a repeat is identical and
+# fields of other releases pass through.
+Event = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """A switch at one moment."""
+
+    switch: str
+    position: str | None
+    quality: str
+    reason: str | None
+    since: datetime | None  # when it came to this position
+    valid_until: datetime | None
+    last_seen_at: datetime | None
+    verified: bool
+    as_of: datetime
+
+    def payload(self) -> dict[str, object]:
+        return {name: plain(getattr(self, name)) for name in self.__slots__}
