@@ -1,0 +1,62 @@
+"""The closed lists of alarms, priorities and actions."""
+
+from enum import StrEnum, auto
+
+
+class Priority(StrEnum):
+    HIGH = auto()
+    MEDIUM = auto()
+    LOW = auto()
+
+
+class Action(StrEnum):
+    RAISED = auto()
+    CLEARED = auto()
+    ACKNOWLEDGED = auto()
+    SHELVED = auto()
+    UNSHELVED = auto()
+
+
+class Alarm(StrEnum):
+    # About a switch
+    POLE_DISCREPANCY = auto()
+    TRAVEL_TIMEOUT = auto()
+    POLE_UNSEEN = auto()
+    CHATTER = auto()
+    SWITCH_UNREADABLE = auto()
+    OUT_OF_SERVICE = auto()
+    # About a camera
+    CAMERA_LOST = auto()
+    VIEW_MOVED = auto()
+    VIEW_OBSCURED = auto()
+    # About the daemon, each with a fixed subject
+    STORAGE_TROUBLE = auto()
+    HISTORY_DAMAGED = auto()
+    DATABASE_TROUBLE = auto()
+    BROKER_TROUBLE = auto()
+    DETECTOR_TROUBLE = auto()
+    CLOCK_TROUBLE = auto()
+    CONFIG_REJECTED = auto()
+
+    @property
+    def priority(self) -> Priority:
+        return Priority.HIGH if self in _HIGH else Priority.LOW if self in _LOW else Priority.MEDIUM
+
+
+_HIGH = {
+    Alarm.POLE_DISCREPANCY,
+    Alarm.TRAVEL_TIMEOUT,
+    Alarm.POLE_UNSEEN,
+    Alarm.STORAGE_TROUBLE,
+    Alarm.DETECTOR_TROUBLE,
+}
+_LOW = {Alarm.OUT_OF_SERVICE, Alarm.DATABASE_TROUBLE, Alarm.CLOCK_TROUBLE, Alarm.CONFIG_REJECTED}
+
+OF_SWITCHES = (
+    Alarm.POLE_DISCREPANCY,
+    Alarm.TRAVEL_TIMEOUT,
+    Alarm.POLE_UNSEEN,
+    Alarm.CHATTER,
+    Alarm.SWITCH_UNREADABLE,
+)
+OF_CAMERAS = (Alarm.CAMERA_LOST, Alarm.VIEW_MOVED, Alarm.VIEW_OBSCURED)
