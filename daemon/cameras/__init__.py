@@ -1,0 +1,1 @@
+"""A worker process for each camera: stream, lazy decoding, view check, crops."""

@@ -1,0 +1,95 @@
+"""Turns the readings of one pole's regions into sightings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+from daemon.cameras.attention import Attention
+from daemon.cameras.motion import Motion
+from daemon.cameras.schooling import Schooling
+from daemon.config.plan import PolePlan
+from daemon.switches.pole import Pole
+from daemon.switches.terms import Position, Sighting
+from detectors.runtime.crops import Grey
+from detectors.runtime.reading import Reading
+
+SCORE_SHIFT = 0.25
+# Rain or a shaking mast changes pixels without end. A reading that holds this well for this long is at rest.
+STEADY_TRAVEL, STEADY_S = 0.1, 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Glimpse:
+    """A pole in one frame, before it is taken into account. With no crops, the view hid it."""
+
+    sighting: Sighting
+    crops: Sequence[Grey] = ()  # the region, then any sweep
+    readings: Sequence[Reading] = ()
+
+
+def combine(readings: Sequence[Reading]) -> tuple[Position | None, float]:
+    """The position and its confidence, from the region's reading and any sweep's.
+
+    The region shows the contacts, so it alone decides "closed". A clear gap is "open" only if the
+    sweep finds the blade at the end of its travel.
+    """
+    region, sweep = readings[0], readings[-1]
+    verdicts = {region.position, sweep.position}
+    if region.position == "closed":
+        return (None, 0.0) if "open" in verdicts else (Position.CLOSED, region.scores["closed"])
+    if verdicts == {"open"}:
+        return Position.OPEN, min(reading.scores["open"] for reading in readings)
+    if "intermediate" in verdicts:
+        return Position.INTERMEDIATE, max(reading.scores["intermediate"] for reading in readings)
+    return None, 0.0
+
+
+class Track:
+    def __init__(self, plan: PolePlan) -> None:
+        self.plan = plan
+        self.pole = Pole(plan.timers)  # the supervisor's twin, which tells when a position is confirmed
+        self.attention = Attention(self.pole)
+        self.schooling = Schooling(plan)
+        self.read_at = -inf
+        self.placed = list(plan.regions)  # where its regions lay in the latest frame
+        self._motions = [Motion() for _ in plan.regions]
+        self._last: Glimpse | None = None
+        self._steady: tuple[Position | None, float, float] = (None, 0.0, inf)  # position, travel, since
+
+    def moved(self, crops: Sequence[Grey]) -> bool:
+        return any(motion.moved(crop) for motion, crop in zip(self._motions, crops, strict=True))
+
+    def glimpse(self, at: float, crops: Sequence[Grey], readings: Sequence[Reading]) -> Glimpse:
+        position, confidence = combine(readings)
+        steady = self._holds(position, readings) and at - self._steady[2] >= STEADY_S
+        moving = self.moved(crops) and (self.pole.settled or not steady)
+        return Glimpse(Sighting(at, position, moving, confidence), crops, readings)
+
+    def rouses(self, glimpse: Glimpse) -> bool:
+        return self.attention.roused_by(glimpse.sighting, self._stirred(glimpse))
+
+    def take(self, glimpse: Glimpse) -> None:
+        sighting = glimpse.sighting
+        was_settled = self.pole.settled
+        self.attention.see(sighting, self._stirred(glimpse))
+        for motion, crop in zip(self._motions, glimpse.crops, strict=False):
+            motion.follow(crop, anchor=sighting.moving or self.pole.settled)
+        if not glimpse.readings:
+            self._steady = (None, 0.0, inf)
+        elif was_settled or not self._holds(sighting.position, glimpse.readings):
+            self._steady = (sighting.position, glimpse.readings[-1].travel, sighting.at)
+        self.read_at, self._last = sighting.at, glimpse
+
+    def _holds(self, position: Position | None, readings: Sequence[Reading]) -> bool:
+        return position is self._steady[0] and abs(readings[-1].travel - self._steady[1]) < STEADY_TRAVEL
+
+    def _stirred(self, glimpse: Glimpse) -> bool:
+        if (last := self._last) is None:
+            return False
+        if (glimpse.sighting.position, glimpse.sighting.reason) != (
+            last.sighting.position,
+            last.sighting.reason,
+        ):
+            return True
+        pairs = zip(glimpse.readings, last.readings, strict=False)
+        return any(abs(new.scores[k] - old.scores[k]) > SCORE_SHIFT for new, old in pairs for k in new.scores)
