@@ -9,7 +9,10 @@ from daemon.errors import InputError
 from detectors.errors import DetectorError
 from storage.errors import StorageError
 
-COMMANDS = ("read", "synth", "train", "evaluate")
+COMMANDS = (
+    *("run", "demo", "check", "replay", "history", "alarms", "service", "view", "teach", "backup", "restore"),
+    *("read", "synth", "train", "evaluate"),
+)
 
 app = typer.Typer(
     help="Reads the position of substation isolation switches from cameras.",

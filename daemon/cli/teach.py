@@ -1,0 +1,34 @@
+"""`bladewatch teach`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from daemon.cli.options import ByOption, ConfigOption, Format, FormatOption, show
+from daemon.errors import InputError
+
+
+def command(
+    switch: str,
+    config: ConfigOption,
+    by: ByOption,
+    position: Annotated[Literal["open", "closed"] | None, typer.Argument(metavar="[open|closed]")] = None,
+    picture: Annotated[
+        list[Path] | None, typer.Option(help="Whole frames to use instead of the camera.")
+    ] = None,
+    undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take this lesson back.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """State the position that a switch is in now, so that its reading adapts. Then list its lessons."""
+    from daemon.commissioning import Teacher
+    from daemon.config.loading import load
+
+    if (position and undo is not None) or (picture and not position):
+        raise InputError("give a position, with or without --picture; or --undo; or neither, for the list")
+    teacher = Teacher(load(config, open_files=bool(position and not picture)), switch)
+    if position:
+        teacher.teach(position, picture or (), by)
+    elif undo is not None:
+        teacher.undo(undo)
+    show(teacher.review(), ("number", "position", "time", "by", "in_use", "objection"), form)

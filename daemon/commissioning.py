@@ -1,0 +1,139 @@
+"""What an engineer does on site: accepts a camera's view, and states a switch's position."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import cv2
+
+from daemon.cameras.grabbing import grab
+from daemon.cameras.references import Reference
+from daemon.cameras.schooling import Schooling, sound_lessons
+from daemon.config.loading import Config, suggest
+from daemon.config.plan import CameraPlan, PolePlan, plan_cameras, plan_switches
+from daemon.errors import InputError
+from daemon.switches.terms import Reason
+from detectors.runtime.crops import Grey, window
+from detectors.runtime.pictures import load_grey
+from detectors.runtime.reader import Reader
+from detectors.view import Match
+from storage.lessons import Lesson, LessonBook, TaughtPole
+from storage.records import stamp
+
+LESSON_FRAMES = 3
+MAX_LESSONS = 20  # of one switch; each costs a little time on every frame
+UNREADABLE = "the picture is dark, dazzled or covered; try again in better light"
+
+
+def accept_view(config: Config, camera: str, preset: str | None, picture: Path | None) -> None:
+    plans = plan_cameras(config.settings)
+    if camera not in plans:
+        raise InputError(f'no camera "{camera}" shows a switch; {suggest(camera, plans)}')
+    reference = Reference(plans[camera], preset)
+    if not reference.regions:
+        presets = sorted({pole.view for pole in plans[camera].poles if pole.view})
+        mend = suggest(preset or "", presets) if presets else "leave it out, as no switch names a view"
+        raise InputError(f"--preset: {mend}")
+    _take_reference(reference, camera, load_grey(picture) if picture else grab(plans[camera], 1)[0])
+
+
+class Teacher:
+    """One switch's lessons. A running daemon takes up each change by itself."""
+
+    def __init__(self, config: Config, switch: str) -> None:
+        settings = config.settings
+        if switch not in settings.switches:
+            raise InputError(f'no switch "{switch}"; {suggest(switch, settings.switches)}')
+        self._switch = switch
+        self._poles = plan_switches(settings)[switch]
+        self._cameras = {pole.camera: plan_cameras(settings)[pole.camera] for pole in self._poles}
+        self._references = {
+            name: Reference(plan, self._poles[0].view) for name, plan in self._cameras.items()
+        }
+        self._book = LessonBook(settings.data_dir, switch)
+        self._reader = Reader(settings.detector.reader)
+
+    def teach(self, position: Literal["open", "closed"], pictures: Sequence[Path], by: str) -> None:
+        """Without `pictures`, it looks through the cameras."""
+        if len(self._book.numbers()) >= MAX_LESSONS:
+            raise InputError(f"a switch keeps at most {MAX_LESSONS} lessons; undo an old one first")
+        if len(pictures) > LESSON_FRAMES or (pictures and len(self._cameras) > 1):
+            raise InputError(f"--picture: give up to {LESSON_FRAMES}, for a switch that one camera shows")
+        frames = {name: self._frames(plan, pictures) for name, plan in self._cameras.items()}
+        files: dict[str, bytes] = {}
+        poles = {pole.id.pole: self._photograph(pole, frames[pole.camera], files) for pole in self._poles}
+        number, now = self._book.next_number(), stamp(datetime.now(UTC))
+        lesson = Lesson(number, self._switch, position, now, by, self._reader.sha256, poles, files)
+        if objection := self._objections([*sound_lessons(self._book), lesson]).get(number):
+            raise InputError(f"the lesson is refused. {objection}")
+        with _writing(self._book.folder):
+            self._book.add(lesson)
+
+    def undo(self, number: int) -> None:
+        if number not in (numbers := self._book.numbers()):
+            raise InputError(f"--undo: no lesson {number}; {suggest('', map(str, numbers))}")
+        with _writing(self._book.folder):
+            self._book.undo(number)
+
+    def review(self) -> Iterator[dict[str, object]]:
+        lessons = sound_lessons(self._book)
+        objections = self._objections(lessons)
+        for lesson in lessons:
+            row = {name: getattr(lesson, name) for name in ("number", "switch", "position", "time", "by")}
+            yield row | {
+                "in_use": lesson.number not in objections,
+                "objection": objections.get(lesson.number),
+            }
+
+    def _frames(self, camera: CameraPlan, pictures: Sequence[Path]) -> list[tuple[Grey, Match]]:
+        reference = self._references[camera.name]
+        frames = []
+        for grey in [load_grey(picture) for picture in pictures] or grab(camera, LESSON_FRAMES):
+            match = reference.check(grey)
+            if isinstance(match, Reason):
+                moved = "it does not show this switch's view; turn it back, or run `bladewatch view`"
+                raise InputError(
+                    f'camera "{camera.name}": {UNREADABLE if match is Reason.VIEW_OBSCURED else moved}'
+                )
+            if reference.view is None:
+                _take_reference(reference, camera.name, grey)
+            frames.append((grey, match))
+        return frames
+
+    def _photograph(
+        self, pole: PolePlan, frames: list[tuple[Grey, Match]], files: dict[str, bytes]
+    ) -> TaughtPole:
+        pictures: list[list[str]] = []
+        for region in pole.regions:
+            pictures.append([])
+            for grey, match in frames:
+                pictures[-1].append(name := f"{len(files)}.png")
+                files[name] = cv2.imencode(".png", window(grey, match.place(region)))[1].tobytes()
+        view = self._references[pole.camera].view_id or ""
+        return TaughtPole(view, [list(region) for region in pole.regions], pictures)
+
+    def _objections(self, lessons: Sequence[Lesson]) -> dict[int, str]:
+        objections = {}
+        for pole in self._poles:
+            schooling = Schooling(pole)
+            for lesson in lessons:
+                schooling.learn(lesson, self._reader, None)
+            objections |= {n: f"Pole {pole.id.pole}: {text}" for n, text in schooling.objections.items()}
+        return objections
+
+
+def _take_reference(reference: Reference, camera: str, grey: Grey) -> None:
+    if not reference.take(grey):
+        raise InputError(f'camera "{camera}": {UNREADABLE}')
+    with _writing(reference.path):
+        reference.save()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; run this as the daemon's user") from None

@@ -1,0 +1,1 @@
+"""The daemon on a bundled clip of a rendered yard."""

@@ -1,0 +1,80 @@
+"""Runs a broker and the real daemon, and passes on what a subscriber receives."""
+
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+import tomlkit
+from amqtt.broker import Broker
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+
+from daemon.demo.site import CLIP, describe, truth
+from daemon.errors import InputError
+from storage.records import Event
+
+HOST = "127.0.0.1"
+STARTING_S = 30
+AFTER_LAST_S = 3
+
+
+def events() -> Generator[tuple[str, Event], None, None]:
+    """Each event with its topic, until the clip's last operation is over."""
+    port = free_port()
+    _start_broker(port)
+    inbox: SimpleQueue[tuple[str, Event]] = SimpleQueue()
+    subscriber = Client(CallbackAPIVersion.VERSION2)
+    subscriber.on_message = lambda _client, _data, m: inbox.put((m.topic, json.loads(m.payload)))
+    subscriber.connect(HOST, port)
+    subscriber.subscribe("bladewatch/+/event/#", qos=1)
+    subscriber.loop_start()
+    length_s = max(event["at_rest_s"] for switch in truth(CLIP).values() for event in switch["events"])
+    with _daemon(port):
+        try:
+            yield inbox.get(timeout=STARTING_S)
+        except Empty:
+            raise InputError("the daemon published nothing; its log above says why") from None
+        end = time.monotonic() + length_s + AFTER_LAST_S
+        with suppress(Empty):
+            while True:
+                yield inbox.get(timeout=max(end - time.monotonic(), 0))
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as listener:
+        port: int = listener.getsockname()[1]
+    return port
+
+
+def _start_broker(port: int) -> None:
+    async def start() -> None:
+        plugins = {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}}
+        await Broker({"listeners": {"default": {"bind": f"{HOST}:{port}"}}, "plugins": plugins}).start()
+
+    loop = asyncio.new_event_loop()
+    loop.run_until_complete(start())
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+
+
+@contextmanager
+def _daemon(broker_port: int) -> Iterator[None]:
+    site = {"site": "demo", "mqtt": {"url": f"mqtt://{HOST}:{broker_port}"}}
+    site["http"] = {"listen": f"{HOST}:{free_port()}"}
+    with tempfile.TemporaryDirectory(prefix="bladewatch-demo-") as folder:
+        config = Path(folder, "site.toml")
+        config.write_text(tomlkit.dumps(site | describe(CLIP)), "utf-8")
+        print(f"The site's file is {config}, and the broker is on {HOST}:{broker_port}.", file=sys.stderr)
+        with subprocess.Popen([sys.executable, "-P", "-m", "daemon", "run", "--config", config]) as daemon:
+            try:
+                yield
+            finally:
+                daemon.terminate()

@@ -1,0 +1,1 @@
+"""The supervisor: runs the processes, ages every switch, and records what happens."""

@@ -1,0 +1,83 @@
+"""The alarm desk: weighs the daemon's own health, and takes the operators' actions."""
+
+from collections.abc import Iterator, Sequence
+
+from daemon.alarms import conditions
+from daemon.alarms.board import Board
+from daemon.alarms.kinds import OF_CAMERAS, OF_SWITCHES, Alarm
+from daemon.clock import ClockCheck, Moment, kernel_is_synchronised
+from daemon.config.loading import suggest
+from daemon.errors import InputError
+from daemon.outputs.output import Output
+from daemon.service.processes import Child
+from daemon.switches.yard import Yard
+from storage.journal import Journal
+from storage.records import Draft
+
+TROUBLE_AFTER_S = 10.0  # a broker, a database or the detector may be away this long without an alarm
+OUTPUT_ALARMS = {"mqtt": Alarm.BROKER_TROUBLE, "postgresql": Alarm.DATABASE_TROUBLE}
+
+
+class Desk:
+    def __init__(
+        self, yard: Yard, journal: Journal, outputs: Sequence[Output], detector: Child, start: Moment
+    ) -> None:
+        self.board = Board(journal.opened.alarms, start)
+        self.config_trouble: str | bool = False
+        self.clock_trusted = True
+        self._yard = yard
+        self._journal = journal
+        self._outputs = {output.name: output for output in outputs}
+        self._detector = detector
+        self._start = start
+        self._clock = ClockCheck(start)
+        self._damage_told: str | None = None
+
+    def review(self, moment: Moment) -> list[Draft]:
+        drafts = self.board.expire(moment)
+        for key, condition in (*self._of_daemon(moment), *conditions.of_yard(self._yard, moment.now)):
+            drafts += self.board.set(key, condition, moment)
+        return drafts
+
+    def follow_settings(self, moment: Moment) -> list[Draft]:
+        """Applies what is out of service, and clears the alarms of what is no longer there."""
+        for name, bay in self._yard.bays.items():
+            bay.switch.in_service = not self.board.is_active((Alarm.OUT_OF_SERVICE, name))
+        gone = [
+            (alarm, subject)
+            for alarm, subject in self.board.active()
+            if (alarm in OF_CAMERAS and subject not in self._yard.poles)
+            or (alarm in (*OF_SWITCHES, Alarm.OUT_OF_SERVICE) and subject not in self._yard.bays)
+        ]
+        return [draft for key in gone for draft in self.board.set(key, False, moment)]
+
+    def set_service(self, switch: str, in_service: bool, moment: Moment, **note: str) -> list[Draft]:
+        if switch not in self._yard.bays:
+            raise InputError(f'no switch "{switch}"; {suggest(switch, self._yard.bays)}')
+        condition = not in_service and (note.get("why") or True)
+        drafts = self.board.set((Alarm.OUT_OF_SERVICE, switch), condition, moment, **note)
+        return drafts + self.follow_settings(moment)
+
+    def _of_daemon(self, moment: Moment) -> Iterator[conditions.Condition]:
+        synchronised = kernel_is_synchronised()
+        clock = self._clock.trouble(moment, synchronised)
+        self.clock_trusted = clock is False
+        yield (Alarm.CLOCK_TROUBLE, "clock"), clock
+        yield (Alarm.CONFIG_REJECTED, "config"), self.config_trouble
+        yield (Alarm.STORAGE_TROUBLE, "history"), self._journal.trouble or False
+
+        # It is an occurrence, not a condition: it clears at once, and stays listed until acknowledged.
+        aside = self._journal.set_aside
+        yield (Alarm.HISTORY_DAMAGED, "history"), aside != self._damage_told and f"it is kept as {aside}"
+        self._damage_told = aside
+
+        heard_at = self._detector.heard_at
+        silent = moment.now - (heard_at or self._start.now) > TROUBLE_AFTER_S
+        yield (Alarm.DETECTOR_TROUBLE, "detector"), silent or (False if heard_at else None)
+
+        for name, alarm in OUTPUT_ALARMS.items():
+            output = self._outputs.get(name)
+            if output is None or output.delivering:
+                yield (alarm, name), False
+            elif (trouble := output.trouble) and moment.now - trouble[0] > TROUBLE_AFTER_S:
+                yield (alarm, name), trouble[1]
