@@ -23,15 +23,22 @@ FrameSize = Annotated[str, typer.Option(metavar="WIDTHxHEIGHT")]
 
 
 @command.command()
-def layers(folder: Folder, count: Count = 50_000, seed: Seed = 0) -> None:
+def layers(
+    folder: Folder,
+    count: Count = 32_000,
+    seed: Seed = 0,
+    deceptive: Annotated[
+        bool, typer.Option("--deceptive", help="Only the scenes most often misread.")
+    ] = False,
+) -> None:
     """Poles and clutter without backgrounds, for `train reader`. Runs with other seeds add to the folder."""
     with _rendering(folder):
         from numpy.random import default_rng
 
         from detectors.synthetic.layer_files import save_layers
-        from detectors.synthetic.layers import random_layers
+        from detectors.synthetic.layers import deceptive_layers, random_layers
 
-        made = islice(random_layers(default_rng(seed)), count)
+        made = islice((deceptive_layers if deceptive else random_layers)(default_rng(seed)), count)
         save_layers(folder / f"layers-{seed}.npy", zip(_counted(count), made, strict=True), count)
 
 

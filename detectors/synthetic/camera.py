@@ -43,7 +43,7 @@ class Camera:
         local = self.local(corners(solids))
         flat, depth = local[..., :2], local[..., 2:]
         beyond = (flat < window[:2] * depth).all(axis=1) | (flat > window[2:] * depth).all(axis=1)
-        return solids[~np.any(beyond, axis=1)]
+        return np.asarray(solids[~np.any(beyond, axis=1)])
 
 
 def extent(window: Window) -> Vector:

@@ -117,6 +117,14 @@ def person() -> Solids:
     )
 
 
+def columns(rng: Rng) -> Solids:
+    """A stand of like posts or insulators, too tall to show their tops, among steelwork."""
+    column = pick(rng, (post, bushing, bushing))(rng)
+    places = rng.uniform((-1, -1, 0.3), (1, 1, 0.7), (rng.integers(4, 14), 3))
+    others = [moved(anything(rng), rng.normal(0, 0.6, 3)) for _ in range(rng.integers(3))]
+    return join(*(moved(column, place) for place in places), *others)
+
+
 def anything(rng: Rng) -> Solids:
     kinds = (
         post,

@@ -18,8 +18,8 @@ from detectors.synthetic.weather import any_weather
 
 CROP_SIZE = (160, 64)
 SURFACE_SIZE = (320, 192)
-MAX_HIDDEN = 0.6  # with more of the region's length covered, it is labelled unreadable
-MIN_PIXELS = 26  # likewise with fewer pixels along the pole
+MAX_HIDDEN = 0.5  # with more of the region's length covered, it is labelled unreadable
+MIN_PIXELS = 30  # likewise with fewer pixels along the pole
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +49,9 @@ class Composer:
         length = (
             self._size[0]
             if maybe(rng, 0.8)
-            else scale(rng, 55, 160)
+            else scale(rng, 65, 160)
             if maybe(rng, 0.85)
-            else scale(rng, 10, 55)
+            else scale(rng, 10, 65)
         )
         crop = self.crop(layer, hidden, round(length))
         return self._blinded(crop) if maybe(rng, 0.015) else crop
@@ -61,7 +61,7 @@ class Composer:
         rng, (width, height) = self._rng, self._size
         night = maybe(rng, 0.35)
         shade, cover, roles = self._placed(layer, night)
-        behind = self._background(cover, night, layer.type == INDOOR)
+        behind = self._background(cover, night, layer.type)
         scene = self._weathered(shade, night) + behind * (1 - cover)
         if maybe(rng, 0.4):  # uneven light
             scene *= np.exp(rng.uniform(0.1, 0.35) * blotches(rng, self._size, (4, 2)))
@@ -110,20 +110,22 @@ class Composer:
         rng = self._rng
         if maybe(rng, 0.7):
             grime = self._surface()
-            shade = shade * (1 + (grime - float(grime.mean())) * rng.uniform(0.3, 1.6))
+            shade = shade * (1 + (grime - float(grime.mean())) * scale(rng, 0.2, 1.3))
         return shade * (scale(rng, 0.55, 2.1) if night else scale(rng, 0.45, 1.4))
 
-    def _background(self, cover: Field, night: bool, indoor: bool) -> Field:
-        rng = self._rng
-        plain = maybe(rng, 0.7 if indoor else 0.15)
+    def _background(self, cover: Field, night: bool, switch_type: str) -> Field:
+        rng, indoor = self._rng, switch_type == INDOOR
+        plain = maybe(rng, 0.7 if indoor else 0.25)
         behind = self._surface()
         if plain:
             behind = rng.uniform(0.25, 0.95) + (behind - 0.5) * rng.uniform(0, 0.12)
-        for _ in range(rng.integers(2 if plain else 3)):
-            behind += self._roof_line() * (self._surface() - behind) * (0.4 if plain else 1)
-        for _ in range(pick(rng, (0, 0, 1, 1, 2)) if self._clutter and not (indoor and plain) else 0):
+        for _ in range(rng.integers(2 if indoor else 3)):
+            behind += self._roof_line() * (self._surface() - behind) * (0.4 if indoor else 1)
+        # A pole's layer brings its own surroundings. Bare clutter needs more, or busy would mean "a switch".
+        depths = (0, 0, 0, 1) if switch_type else (0, 0, 1, 2, 3)
+        for _ in range(pick(rng, depths) if self._clutter and not (indoor and plain) else 0):
             shade, hides, _ = self._placed(pick(rng, self._clutter), night)
-            behind += (shade - behind * hides) * rng.uniform(0.4, 1)
+            behind += (shade - behind * hides) * rng.uniform(0.6, 1)
         if maybe(rng, 0.75 if indoor else 0.15):  # the pole's own shadow on a wall
             linear = np.eye(2) + rng.normal(0, 0.12, (2, 2))
             shadow = self._warped(cover, self._centred(linear, rng.normal(np.array(self._size) / 2, 16)))

@@ -132,18 +132,36 @@ def is_upright(region: Window) -> bool:
 
 
 def random_layers(rng: Rng) -> Iterator[Layer]:
+    """Every type from every side, and clutter."""
     while True:
-        yield from clutter_layers(rng) if maybe(rng, CLUTTER_SHARE) else _switch_layers(rng)
+        if maybe(rng, CLUTTER_SHARE):
+            yield from clutter_layers(rng)
+            continue
+        switch = Switch.random(rng, pick(rng, TYPE_MIX))
+        camera = any_viewpoint(rng, switch.type, np.zeros(3))
+        if not switch.pole.upright and maybe(rng, 0.025):
+            end_on = 90 * side(rng) + rng.normal(0, 6)
+            camera = Camera.aimed((0, 0, 0), end_on, rng.normal(0, 6), scale(rng, 4, 20))
+        yield from _switch_layers(rng, switch, camera)
 
 
-def _switch_layers(rng: Rng) -> Iterator[Layer]:
+def deceptive_layers(rng: Rng) -> Iterator[Layer]:
+    """More of the two things that a reader is slowest to learn.
+
+    Seen level and obliquely, one open arm of a centre-break switch still reaches the middle of the gap.
+    And a row of columns with nothing between them passes for an open switch.
+    """
+    while True:
+        if maybe(rng, 0.3):
+            yield from _views_of(rng, clutter.columns(rng))
+            continue
+        azimuth = side(rng) * rng.uniform(15, 50) + 180 * rng.integers(2)
+        camera = Camera.aimed((0, 0, 0), azimuth, rng.normal(1, 8), scale(rng, 3, 12), rng.normal(0, 2))
+        yield from _switch_layers(rng, Switch.random(rng, "centre-break"), camera)
+
+
+def _switch_layers(rng: Rng, switch: Switch, camera: Camera) -> Iterator[Layer]:
     """One view in several positions, so that only the blade tells the labels apart."""
-    switch = Switch.random(rng, pick(rng, TYPE_MIX))
-    camera = any_viewpoint(rng, switch.type, np.zeros(3))
-    if not switch.pole.upright and maybe(rng, 0.025):
-        camera = Camera.aimed(
-            (0, 0, 0), 90 * side(rng) + rng.normal(0, 6), rng.normal(0, 6), scale(rng, 4, 20)
-        )
     look = Look.random(rng, camera)
     sweep = maybe(rng, 0.15 if switch.type in ("centre-break", INDOOR) else 0.45)
     region = _drawn_by_eye(rng, switch.outline(camera, 1, SWEEP_STEPS if sweep else (0,)))
@@ -217,7 +235,11 @@ def _surroundings(rng: Rng, camera: Camera, switch_type: str) -> Solids:
 
 
 def clutter_layers(rng: Rng) -> Iterator[Layer]:
-    solids = join(*(moved(clutter.anything(rng), rng.normal(0, 0.45, 3)) for _ in range(rng.integers(1, 6))))
+    parts = [moved(clutter.anything(rng), rng.normal(0, 0.45, 3)) for _ in range(rng.integers(1, 6))]
+    return _views_of(rng, join(*parts))
+
+
+def _views_of(rng: Rng, solids: Solids) -> Iterator[Layer]:
     for _ in range(2):
         roll = rng.normal(0, 6) if maybe(rng, 0.75) else rng.uniform(0, 180)
         distance = scale(rng, 5, 20)

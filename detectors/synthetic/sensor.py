@@ -31,9 +31,9 @@ def to_bytes(picture: Field) -> Grey:
 
 def photographed(rng: Rng, scene: Field, pixels: Size) -> Grey:
     """The scene as a camera that spends `pixels` on it would give it, stretched back to the scene's size."""
-    picture = (scene * scale(rng, 0.7, 1.6)).clip(1e-4, 1) ** scale(rng, 0.55, 1.6)
-    if maybe(rng, 0.25):
-        picture = blurred(picture, scale(rng, 0.4, 1.5))
+    picture = (scene * scale(rng, 0.7, 1.35)).clip(1e-4, 1) ** scale(rng, 0.65, 1.6)
+    if maybe(rng, 0.2):
+        picture = blurred(picture, scale(rng, 0.4, 1.4))
     picture = resized(picture, pixels, cv2.INTER_AREA)
     if maybe(rng, 0.3):  # dusk, or a flat night picture
         picture = picture * scale(rng, 0.18, 0.8) + rng.uniform(0, 0.2)
