@@ -3,7 +3,6 @@
 import logging
 import shutil
 import threading
-import time
 from pathlib import Path
 
 log = logging.getLogger(__name__)
@@ -20,6 +19,7 @@ class Evidence:
     def __init__(self, data_dir: Path, max_bytes: int) -> None:
         self.max_bytes = max_bytes
         self.thread = threading.Thread(target=self._sweep_for_ever, name="evidence", daemon=True)
+        self._stopping = threading.Event()
         self._data_dir = data_dir
         self._count = max((int(folder.name.partition("-")[0]) for folder in self._folders()), default=0)
         self._sizes: dict[Path, int] = {}
@@ -29,6 +29,9 @@ class Evidence:
         self._count += 1
         name = f"evidence/{self._count:09}-{event_id}"
         return name, self._data_dir / name
+
+    def stop(self) -> None:
+        self._stopping.set()
 
     def expire(self) -> None:
         """Deletes the oldest until the rest fits the limit and leaves room for the history."""
@@ -48,8 +51,7 @@ class Evidence:
         return sorted(self._data_dir.glob(f"evidence/{'[0-9]' * 9}-*/"))
 
     def _sweep_for_ever(self) -> None:
-        while True:
-            time.sleep(SWEEP_S)
+        while not self._stopping.wait(SWEEP_S):
             try:
                 self.expire()
             except OSError as error:

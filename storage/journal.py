@@ -19,6 +19,8 @@ from storage.reserve import Reserve
 log = logging.getLogger(__name__)
 
 RETRY_S = 1.0
+# SQLite removes its side files on closing, and cannot even read without room for them. This holds that room.
+BALLAST_BYTES = 1_000_000
 
 
 class Journal:
@@ -30,7 +32,9 @@ class Journal:
     """
 
     def __init__(self, path: Path, site: str) -> None:
+        self._ballast = path.with_suffix(".ballast")
         try:
+            self._ballast.unlink(missing_ok=True)
             self._reserve = Reserve(path.with_suffix(".reserve"))
         except OSError as error:
             raise StorageError(
@@ -122,6 +126,8 @@ class Journal:
         self.thread.join()
         self.opened.engine.dispose()
         self._reserve.close()
+        with suppress(OSError):
+            self._ballast.write_bytes(bytes(BALLAST_BYTES))
 
     def _write_for_ever(self) -> None:
         closing = False

@@ -56,9 +56,7 @@ class Attention:
         done = pole.settled and not stalling and at > episode.began_at
         if at - episode.began_at > GIVE_UP_TRAVELS * pole.timers.travel_timeout_s:
             self._rest(episode, at, strikes=FREE_WAKES + 1)
-        elif (
-            pole.settled and not stalling and at > episode.began_at
-        ) or at - episode.news_at > pole.timers.confirm_s + PATIENCE_S:
+        elif done or at - episode.news_at > pole.timers.confirm_s + PATIENCE_S:
             self._rest(episode, at, strikes=1)
 
     def _trusted(self, at: float) -> bool:

@@ -58,7 +58,9 @@ def new_decoder(codec: Codec) -> av.VideoCodecContext:
     context = cast(av.VideoCodecContext, av.CodecContext.create(codec.name, "r"))
     context.extradata = codec.extradata
     context.thread_count = 1  # with frame threads, a frame comes out several packets late
-    context.options = {"err_detect": "explode", "max_pixels": str(MAX_PIXELS)}
+    # H.264 marks its damaged frames, and an open GOP harmlessly mentions frames that this decoder never saw.
+    strict = {} if codec.name == "h264" else {"err_detect": "explode"}
+    context.options = {"max_pixels": str(MAX_PIXELS), **strict}
     return context
 
 

@@ -34,6 +34,7 @@ class Packet:
     codec: Codec
     key: bool
     at: float  # when it was taken, in monotonic seconds
+    behind: bool = False  # it has been waiting, and more are queued after it
     decoded: "Keyframe | None" = None  # filled in by a reader that decodes ahead
 
     @property

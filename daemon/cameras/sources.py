@@ -77,7 +77,8 @@ def _by_media_time(packets: Iterator[Packet]) -> Iterator[Packet]:
     for packet in packets:
         arrival = time.monotonic()
         packet.at = clock.at(packet.at, arrival)
-        if arrival - packet.at < LATE_S:
+        packet.behind = arrival - packet.at > LATE_S
+        if not packet.behind:
             prompt_at = arrival
         elif arrival - prompt_at > MAX_LATE_FOR_S:
             raise StreamError(Reason.LATE, "its pictures keep arriving late")
@@ -91,6 +92,7 @@ def _played_file(path: Path, sleep: Sleep, began_at: float | None) -> Iterator[P
             packet.at += now if began_at is None else began_at
             if packet.at >= now - LATE_S:
                 sleep(packet.at - time.monotonic())
+                packet.behind = time.monotonic() - packet.at > LATE_S
                 yield packet
     raise Ended(Reason.CAMERA_LOST, "the file has played to its end")
 

@@ -35,14 +35,14 @@ class Watch:
         attentive = self.judge.awake and self._judged_at - self._distinct_at < REPEATS_FOR_S
         return attentive or self._judged_at < self._roused_at
 
-    def feed(self, packet: Packet, *, behind: bool = False) -> Iterator[Observation]:
-        """When `behind`, it judges keyframes only, whatever they show, in order to catch up."""
+    def feed(self, packet: Packet) -> Iterator[Observation]:
+        """While it is behind, it judges keyframes only, whatever they show, in order to catch up."""
         decoded = self.decoder.push(packet)
         sparse = self.decoder.keyframe_interval_s > self._plan.max_blind_s
-        if (self.awake or sparse) and not behind:
+        if (self.awake or sparse) and not packet.behind:
             yield from self._catch_up()
         elif decoded or (self.decoder.only_keyframes and packet.at - self._judged_at >= REST_PERIOD_S):
-            yield from self._glance(may_wake=not behind)
+            yield from self._glance(may_wake=not packet.behind)
         self.decoder.forget(before=min(self._judged_at, self.witness.needs_from(packet.at)))
 
     def finish(self) -> Iterator[Observation]:

@@ -61,7 +61,7 @@ class Worker:
 
     def _stream(self, began_at: float | None) -> None:
         for packet in sources.live(self._plan, self._sleep, began_at):
-            self._send(self._watch.feed(packet, behind=time.monotonic() - packet.at > sources.LATE_S))
+            self._send(self._watch.feed(packet))
             self._trouble = Reason.WAITING_FOR_KEYFRAME if self._watch.decoder.waiting else None
             self._detail = ""
             self._tend()

@@ -25,9 +25,6 @@ def call(config: Path, route: str, **body: object) -> Any:
     except HTTPError as error:
         if error.headers.get_content_type() != "application/json":
             raise InputError(f"{url}: another program answers there; check http.listen") from None
-        detail = json.load(error)["detail"]
-        if not isinstance(detail, str):
-            detail = "\n".join(f"{problem['loc'][-1]}: {problem['msg']}" for problem in detail)
-        raise InputError(detail) from None
+        raise InputError(json.load(error)["detail"]) from None
     except OSError:
         raise InputError(f"{url}: no daemon answers there; start it with `bladewatch run`") from None

@@ -115,7 +115,7 @@ def _explain(details: ErrorDetails) -> Problem:
     if kind == "value_error":
         return key, str(context["error"])
     if kind == "too_long":
-        return key, f"has {context['actual_length']} entries; the limit is {context['max_length']}"
+        return key, f"has too many entries; the limit is {context['max_length']}"
     return key, MENDS.get(kind, details["msg"].replace("Input should", "must"))
 
 

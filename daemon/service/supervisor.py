@@ -97,6 +97,7 @@ class Supervisor:
     def stop(self) -> None:
         with self.lock:
             self.crew.stop()
+            self._evidence.stop()
             self._record(self.yard.retire(list(self.yard.bays), Moment.present()))
 
     def _take(self, camera: str, report: Report, moment: Moment) -> None:

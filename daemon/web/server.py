@@ -5,6 +5,7 @@ import threading
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
@@ -39,6 +40,12 @@ def build(supervisor: Supervisor) -> FastAPI:
     @app.exception_handler(InputError)
     def refuse(_: Request, error: InputError) -> Response:
         return JSONResponse({"detail": str(error)}, 409)
+
+    @app.exception_handler(RequestValidationError)
+    def reject(_: Request, error: RequestValidationError) -> Response:
+        # The stock answer quotes the input, and fails where that is not valid text.
+        problems = (f"{problem['loc'][-1]!a}: {problem['msg']}" for problem in error.errors())
+        return JSONResponse({"detail": "; ".join(problems)}, 422)
 
     @app.get("/healthz")
     def health() -> Response:
