@@ -15,3 +15,8 @@ class Example:
     position: End
     crop: Grey  # from `crops.cut`, at the reader's size
     reading: Reading  # the present model's, untaught
+
+
+def is_risky(position: End, earthing: bool) -> bool:
+    """Whether someone might start work on the strength of this answer."""
+    return position == "open" or earthing

@@ -1,44 +1,92 @@
-"""The lessons of one region."""
+"""The lessons of one region, and what they make of a reading."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import log
 
-import cv2
-import numpy as np
-
-from detectors.lessons.example import OPPOSITE, Example
+from detectors.lessons.example import OPPOSITE, End, Example, is_risky
+from detectors.lessons.memory import Memory
+from detectors.lessons.objections import implausible
+from detectors.lessons.sketch import Sketch
 from detectors.runtime.crops import Grey
 from detectors.runtime.reading import Reading
 
-MIN_CONTRAST = 3.0  # grey levels
-MAX_CHANGE = 0.5  # in the crop's own contrast
-TAUGHT_SCORE = 0.95
-
-
-def _same(one: Grey, other: Grey) -> bool:
-    first, second = ((crop - crop.mean()) / (crop.std() + MIN_CONTRAST) for crop in (one, other))
-    return bool(cv2.blur(np.abs(first - second), (7, 7)).max() < MAX_CHANGE)
+TAUGHT_SHARE = 0.98  # of the scores, which goes to a recognised position
+MAX_SWING = 2.0  # in log odds: a reader that has turned further from a lesson has seen something new
+LEAST_SCORE = 1e-4
 
 
 class Lessons:
     def __init__(self, examples: Sequence[Example], earthing: bool = False) -> None:
-        self._examples = list(examples)
+        self._examples, self._earthing = list(examples), earthing
+        self._memories = {
+            position: Memory(taught, is_risky(position, earthing))
+            for position in OPPOSITE
+            if (taught := [example for example in examples if example.position == position])
+        }
 
     def adapt(self, crop: Grey, reading: Reading) -> Reading:
-        for example in self._examples:
-            if example.position != reading.position and _same(example.crop, crop):
-                scores = {name: score * (1 - TAUGHT_SCORE) for name, score in reading.scores.items()}
-                scores[example.position] += TAUGHT_SCORE
-                return replace(reading, position=example.position, scores=scores)
-        return reading
+        if all(position == reading.position for position in self._memories):
+            return reading
+        recalled = self._recalled(crop, reading)
+        if len(recalled) > 1:
+            return _undecided(reading)
+        if recalled and not _has_turned(reading, recalled[0]):
+            return _answering(reading, recalled[0].position)
+        return _undecided(reading) if self._repeats_a_misreading(reading) else reading
 
     def objection(self, new: Sequence[Example]) -> str | None:
+        """Why a lesson, pictures of one position, would make things worse, and the mend."""
         for example in new:
-            opposite = OPPOSITE[example.position]
-            if example.crop.std() < MIN_CONTRAST:
-                return "the region is covered, dark or blank; teach it when the switch can be seen"
-            if example.reading.position == opposite:
-                return f"the switch plainly looks {opposite}; check its name, its position and the region"
-            if any(old.position == opposite and _same(old.crop, example.crop) for old in self._examples):
-                return f"it looks the same as an earlier lesson of {opposite}; undo that one if it was wrong"
+            if reason := implausible(example, self._earthing):
+                return reason
+        opposite = OPPOSITE[new[0].position]
+        # Each way round, since the two positions have different limits.
+        if _claims(self, new) or _claims(Lessons(new, self._earthing), self._examples):
+            return (
+                f"it looks the same as an earlier lesson of {opposite}; "
+                "undo that lesson if it was wrong, or draw the region where the blade shows"
+            )
         return None
+
+    def _recalled(self, crop: Grey, reading: Reading) -> list[Example]:
+        seen = Sketch(crop, reading)
+        return [example for memory in self._memories.values() if (example := memory.recall(seen))]
+
+    def _repeats_a_misreading(self, reading: Reading) -> bool:
+        """The reader gave this answer to a taught picture of the opposite, and is not much surer now."""
+        return any(
+            reading.position == example.reading.position == OPPOSITE[example.position]
+            and not _has_turned(reading, example)
+            for example in self._examples
+        )
+
+
+def _claims(lessons: Lessons, examples: Sequence[Example]) -> bool:
+    """Whether the lessons take any of these pictures for the opposite of what it shows."""
+    return any(
+        recalled.position != example.position
+        for example in examples
+        for recalled in lessons._recalled(example.crop, example.reading)
+    )
+
+
+def _has_turned(reading: Reading, example: Example) -> bool:
+    then, now = (_log_odds(one.scores[example.position]) for one in (example.reading, reading))
+    return then - now > MAX_SWING
+
+
+def _log_odds(score: float) -> float:
+    return log((score + LEAST_SCORE) / (1 - score + LEAST_SCORE))
+
+
+def _answering(reading: Reading, position: End) -> Reading:
+    if reading.position == position:
+        return reading
+    scores = {name: score * (1 - TAUGHT_SHARE) for name, score in reading.scores.items()}
+    scores[position] += TAUGHT_SHARE
+    return replace(reading, position=position, scores=scores)
+
+
+def _undecided(reading: Reading) -> Reading:
+    return replace(reading, position="unknown", scores=dict.fromkeys(reading.scores, 1 / len(reading.scores)))
