@@ -140,7 +140,7 @@ def filmed_poles(rng: Rng) -> Iterator[Filmed]:
         yard = Yard.random(rng, switch_type, FRAME)
         frames = {
             (travel, night): np.asarray(
-                cv2.cvtColor(yard.draw(Pose(((travel,) * 3,), night)), cv2.COLOR_RGB2GRAY)
+                cv2.cvtColor(yard.draw(Pose(((travel,) * 3,), night)), cv2.COLOR_RGB2GRAY), np.uint8
             )
             for travel, night in product((*TRAVELS.values(), *BETWEEN), (False, True))
         }

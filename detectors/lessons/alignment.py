@@ -26,8 +26,7 @@ class Gallery:
     def __init__(self, sketches: Sequence[Sketch]) -> None:
         cores = np.array([sketch.coarse[DOWN:-DOWN, ACROSS:-ACROSS] for sketch in sketches])
         self._window = cores.shape[1:]
-        self._cores = cores.reshape(len(cores), -1).T.copy()
-        self._cores /= np.linalg.norm(self._cores, axis=0) + 1
+        self._cores = np.column_stack([core.ravel() / (np.linalg.norm(core) + 1) for core in cores])
 
     def nearest(self, seen: Sketch) -> tuple[int, Warp]:
         windows = sliding_window_view(seen.coarse, self._window).reshape(-1, len(self._cores))

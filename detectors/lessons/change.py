@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 
 from detectors.lessons.alignment import BACKWARDS, Warp
-from detectors.lessons.sketch import Sketch, edges, energy
+from detectors.lessons.sketch import Field, Sketch, edges, energy
 
 PATCH = (5, 5)  # cells: about a blade's tip
 PLAIN_ENERGY = 0.5  # keeps noise on a plain patch from counting as change
 # Shadows and foliage count for less away from the blade. They still count, as the reader may miss a blade.
 OFF_BLADE = 0.4
-MIN_OVERLAP = 0.65
+FAINTEST_BLADE = 0.01  # where the reader sees no blade at all, every cell counts in full
+MIN_OVERLAP = 0.65  # of the taught crop
 
 
 def change(warp: Warp, seen: Sketch, taught: Sketch) -> float:
@@ -35,7 +36,6 @@ def change(warp: Warp, seen: Sketch, taught: Sketch) -> float:
     return float((differing / (present + PLAIN_ENERGY) * _weights(np.maximum(blade, taught.blade))).max())
 
 
-def _weights(blade: np.ndarray) -> np.ndarray:
-    """Where the reader sees no blade at all, every cell counts in full."""
-    floor = 0.01
-    return np.asarray(OFF_BLADE + (1 - OFF_BLADE) / (blade.max() + floor) * (blade + floor))
+def _weights(blade: Field) -> Field:
+    blade = blade + FAINTEST_BLADE
+    return np.asarray(OFF_BLADE + (1 - OFF_BLADE) / blade.max() * blade)

@@ -16,6 +16,10 @@ class Example:
     crop: Grey  # from `crops.cut`, at the reader's size
     reading: Reading  # the present model's, untaught
 
+    @property
+    def misread(self) -> bool:
+        return self.reading.position == OPPOSITE[self.position]
+
 
 def is_risky(position: End, earthing: bool) -> bool:
     """Whether someone might start work on the strength of this answer."""

@@ -13,14 +13,15 @@ from detectors.runtime.reading import Reading
 
 TAUGHT_SHARE = 0.98  # of the scores, which goes to a recognised position
 MAX_SWING = 2.0  # in log odds: a reader that has turned further from a lesson has seen something new
-LEAST_SCORE = 1e-4
+SCORE_RANGE = (1e-4, 0.8)  # from "sure" down to "fairly sure" is no turn
 
 
 class Lessons:
     def __init__(self, examples: Sequence[Example], earthing: bool = False) -> None:
-        self._examples, self._earthing = list(examples), earthing
+        self._earthing = earthing
+        self._misread = [example for example in examples if example.misread]
         self._memories = {
-            position: Memory(taught, is_risky(position, earthing))
+            position: self._memory(taught)
             for position in OPPOSITE
             if (taught := [example for example in examples if example.position == position])
         }
@@ -28,47 +29,38 @@ class Lessons:
     def adapt(self, crop: Grey, reading: Reading) -> Reading:
         if all(position == reading.position for position in self._memories):
             return reading
-        recalled = self._recalled(crop, reading)
+        seen = Sketch(crop, reading)
+        recalled = [match for memory in self._memories.values() if (match := memory.recall(seen))]
         if len(recalled) > 1:
             return _undecided(reading)
-        if recalled and not _has_turned(reading, recalled[0]):
-            return _answering(reading, recalled[0].position)
+        if recalled and not _has_turned(reading, example := recalled[0]):
+            contested = reading.position == OPPOSITE[example.position] and not example.misread
+            return _undecided(reading) if contested else _answering(reading, example.position)
         return _undecided(reading) if self._repeats_a_misreading(reading) else reading
 
     def objection(self, new: Sequence[Example]) -> str | None:
-        """Why a lesson, pictures of one position, would make things worse, and the mend."""
+        """Why a lesson, one or more pictures of one position, would make things worse, and the mend."""
         for example in new:
             if reason := implausible(example, self._earthing):
                 return reason
         opposite = OPPOSITE[new[0].position]
-        # Each way round, since the two positions have different limits.
-        if _claims(self, new) or _claims(Lessons(new, self._earthing), self._examples):
+        earlier = self._memories.get(opposite)
+        if earlier and earlier.overlaps(self._memory(new)):
             return (
                 f"it looks the same as an earlier lesson of {opposite}; "
                 "undo that lesson if it was wrong, or draw the region where the blade shows"
             )
         return None
 
-    def _recalled(self, crop: Grey, reading: Reading) -> list[Example]:
-        seen = Sketch(crop, reading)
-        return [example for memory in self._memories.values() if (example := memory.recall(seen))]
+    def _memory(self, examples: Sequence[Example]) -> Memory:
+        return Memory(examples, is_risky(examples[0].position, self._earthing))
 
     def _repeats_a_misreading(self, reading: Reading) -> bool:
         """The reader gave this answer to a taught picture of the opposite, and is not much surer now."""
         return any(
-            reading.position == example.reading.position == OPPOSITE[example.position]
-            and not _has_turned(reading, example)
-            for example in self._examples
+            reading.position == example.reading.position and not _has_turned(reading, example)
+            for example in self._misread
         )
-
-
-def _claims(lessons: Lessons, examples: Sequence[Example]) -> bool:
-    """Whether the lessons take any of these pictures for the opposite of what it shows."""
-    return any(
-        recalled.position != example.position
-        for example in examples
-        for recalled in lessons._recalled(example.crop, example.reading)
-    )
 
 
 def _has_turned(reading: Reading, example: Example) -> bool:
@@ -77,7 +69,8 @@ def _has_turned(reading: Reading, example: Example) -> bool:
 
 
 def _log_odds(score: float) -> float:
-    return log((score + LEAST_SCORE) / (1 - score + LEAST_SCORE))
+    score = min(max(score, SCORE_RANGE[0]), SCORE_RANGE[1])
+    return log(score / (1 - score))
 
 
 def _answering(reading: Reading, position: End) -> Reading:

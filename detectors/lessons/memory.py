@@ -7,14 +7,14 @@ from detectors.lessons.change import change
 from detectors.lessons.example import Example
 from detectors.lessons.sketch import Sketch
 
-# Each lies under the least change that a rendered blade made by moving; the risky one with more to spare.
-MAX_CHANGE = 0.3
+# A rendered blade that moves makes more change, even a hairline one. The risky limit has more to spare.
+MAX_CHANGE = 0.28
 MAX_RISKY_CHANGE = 0.24
 
 
 class Memory:
     def __init__(self, examples: Sequence[Example], risky: bool) -> None:
-        self.examples = examples
+        self._examples = examples
         self._sketches = [Sketch(example.crop, example.reading) for example in examples]
         self._gallery = Gallery(self._sketches)
         self._max_change = MAX_RISKY_CHANGE if risky else MAX_CHANGE
@@ -24,4 +24,8 @@ class Memory:
         index, warp = self._gallery.nearest(seen)
         taught = self._sketches[index]
         unchanged = change(refined(warp, seen, taught), seen, taught) < self._max_change
-        return self.examples[index] if unchanged else None
+        return self._examples[index] if unchanged else None
+
+    def overlaps(self, other: "Memory") -> bool:
+        """Whether either would take a picture of the other for its own."""
+        return any(map(self.recall, other._sketches)) or any(map(other.recall, self._sketches))
