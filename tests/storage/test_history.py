@@ -100,7 +100,8 @@ def test_the_views(connection):
         ]
 
     changes = rows(
-        "SELECT position, previous, started_at, while_unobserved FROM switch_changes WHERE switch = '021' ORDER BY number"
+        "SELECT position, previous, started_at, while_unobserved FROM switch_changes "
+        "WHERE switch = '021' ORDER BY number"
     )
     assert changes == [("closed", None, None, None), ("open", "closed", stamp(noon(97)), False)]
     totals = rows(

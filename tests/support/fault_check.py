@@ -39,10 +39,9 @@ def _delivery(record, figures):
     arrived = [message.payload for message in record.messages if "/event/" in message.topic]
     once = list({event["id"]: event for event in arrived}.values())
     figures.update(repeats=len(arrived) - len(once), epochs=len({event["epoch"] for event in record.stored}))
-    if once != record.stored:
-        yield f"the subscriber's {len(once)} events are not the {len(record.stored)} stored ones, in order"
-    if record.copied != record.stored:
-        yield f"PostgreSQL's {len(record.copied)} events are not the {len(record.stored)} stored ones, in order"
+    for receiver, events in (("the subscriber", once), ("PostgreSQL", record.copied)):
+        if events != record.stored:
+            yield f"{receiver} has {len(events)} events, not the {len(record.stored)} stored ones in order"
     last = Counter()
     for event in once:
         if event["seq"] != last[event["epoch"]] + 1:

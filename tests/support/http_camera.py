@@ -26,6 +26,7 @@ class HttpCamera(ThreadingHTTPServer):
         self.look, self.size, self.login, self.fps = look, scenes.SIZE, login, fps
         self.silent = False
         self.frozen = False
+        self.frames = None  # after this many it hangs up
         self.requests = 0
         self.served_at = 0  # when a client last took a picture of the stream
         self.closed = False
@@ -70,7 +71,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(picture)
 
     def _stream(self, camera):
-        while not camera.closed:
+        for number in itertools.count():
+            if camera.closed or number == camera.frames:
+                return
             if not camera.silent:
                 picture = camera.picture()
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(picture)}\r\n\r\n"

@@ -1,7 +1,8 @@
 """GStreamer's RTSP server on loopback. Runs under Debian's own Python, which has the bindings.
 
-Standard input is one JSON object: {"port", "streams": {name: {"file", "codec", "delay_s"}}, "login"}. Each client
-gets the file from its start. For each, one line `<name> <monotonic time of its first frame>` is printed.
+Standard input is one JSON object: {"port", "streams": {name: {"file", "codec", "delay_s"}}, "login"}.
+Each client gets the file from its start. For each, one line `<name> <monotonic time of its first frame>`
+is printed.
 """
 
 import json
