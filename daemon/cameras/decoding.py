@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator
+from math import inf
 
 import av
 
@@ -116,6 +117,11 @@ class LazyDecoder:
     def has_earlier_frames(self) -> bool:
         """There may be frames from before the newest keyframe that were not yet given."""
         return len(self._open) > 1
+
+    @property
+    def next_keyframe_at(self) -> float:
+        """As the last interval suggests."""
+        return self._open[-1].first.at + self.keyframe_interval_s if self._open else -inf
 
     def push(self, packet: Packet) -> bool:
         """Keeps the packet. True if it starts a group whose keyframe is decoded already."""

@@ -35,6 +35,7 @@ class Packet:
     key: bool
     at: float  # when it was taken, in monotonic seconds
     behind: bool = False  # it has been waiting, and more are queued after it
+    awaited: bool = False  # nothing was queued before it, and its stream may be left to queue up
     decoded: "Keyframe | None" = None  # filled in by a reader that decodes ahead
 
     @property

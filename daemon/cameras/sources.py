@@ -16,6 +16,7 @@ from daemon.switches.terms import Reason
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 LATE_S = 2.0
 MAX_LATE_FOR_S = 10.0  # then a new connection drops the backlog
+AWAITED_S = 0.005
 FOLDER_POLL_S = 0.25
 WRITTEN_AFTER_S = 0.25  # a younger file may still be growing
 
@@ -73,9 +74,10 @@ def _by_arrival(packets: Iterator[Packet]) -> Iterator[Packet]:
 
 def _by_media_time(packets: Iterator[Packet]) -> Iterator[Packet]:
     clock = MediaClock()
-    prompt_at = 0.0
+    prompt_at = asked_at = 0.0
     for packet in packets:
         arrival = time.monotonic()
+        packet.awaited = arrival - asked_at > AWAITED_S
         packet.at = clock.at(packet.at, arrival)
         packet.behind = arrival - packet.at > LATE_S
         if not packet.behind:
@@ -83,6 +85,7 @@ def _by_media_time(packets: Iterator[Packet]) -> Iterator[Packet]:
         elif arrival - prompt_at > MAX_LATE_FOR_S:
             raise StreamError(Reason.LATE, "its pictures keep arriving late")
         yield packet
+        asked_at = time.monotonic()
 
 
 def _played_file(path: Path, sleep: Sleep, began_at: float | None) -> Iterator[Packet]:

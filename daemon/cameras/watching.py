@@ -35,11 +35,21 @@ class Watch:
         attentive = self.judge.awake and self._judged_at - self._distinct_at < REPEATS_FOR_S
         return attentive or self._judged_at < self._roused_at
 
+    @property
+    def idle_until(self) -> float:
+        """Packets taken before this time will only be kept."""
+        if self.awake or self.decoder.only_keyframes or self._sparse:
+            return -inf
+        return self.decoder.next_keyframe_at
+
+    @property
+    def _sparse(self) -> bool:
+        return self.decoder.keyframe_interval_s > self._plan.max_blind_s
+
     def feed(self, packet: Packet) -> Iterator[Observation]:
         """While it is behind, it judges keyframes only, whatever they show, in order to catch up."""
         decoded = self.decoder.push(packet)
-        sparse = self.decoder.keyframe_interval_s > self._plan.max_blind_s
-        if (self.awake or sparse) and not packet.behind:
+        if (self.awake or self._sparse) and not packet.behind:
             yield from self._catch_up()
         elif decoded or (self.decoder.only_keyframes and packet.at - self._judged_at >= REST_PERIOD_S):
             yield from self._glance(may_wake=not packet.behind)

@@ -1,5 +1,6 @@
 """A camera's process: keeps its stream open, and reports to the supervisor."""
 
+import ctypes
 import os
 import resource
 import time
@@ -21,6 +22,8 @@ from daemon.switches.terms import Reason
 
 REPORT_S = 2.5  # longer than the usual keyframe interval, so that at rest the observations suffice
 MAIL_FOR_S = 0.3  # a request for evidence mostly follows a report, so it is looked for only then
+NAP_S = 0.5  # packets cost much less when taken a dozen at a time
+TRIM_FRAMES = 10
 STEADY_AFTER_S = 10.0  # a connection that lasted this long resets the back-off
 RESTING_NICENESS = 5
 
@@ -36,6 +39,7 @@ class Worker:
         self._supervisor = Link(channels.supervisor, identity)
         self._tally = Tally()
         self._reported_at = -inf
+        self._resting_frames = 0
         self._trouble: Reason | None = None
         self._detail = ""
         self._reader = RemoteReader(channels.detector, lambda: self._report(None, Reason.DETECTOR_DOWN))
@@ -65,6 +69,8 @@ class Worker:
             self._trouble = Reason.WAITING_FOR_KEYFRAME if self._watch.decoder.waiting else None
             self._detail = ""
             self._tend()
+            if packet.awaited and (idle_s := self._watch.idle_until - time.monotonic()) > 0:
+                self._take_mail(min(idle_s, NAP_S))
 
     def _send(self, observations: Iterable[Observation]) -> None:
         for observation in observations:
@@ -74,6 +80,10 @@ class Worker:
     def _set_urgent(self, urgent: bool) -> None:
         if self._may_yield:
             os.setpriority(os.PRIO_PROCESS, 0, self._niceness + (0 if urgent else RESTING_NICENESS))
+        self._resting_frames = 0 if urgent else self._resting_frames + 1
+        # A wake, or a search for the view, leaves megabytes free in the heap once its decoder is gone.
+        if self._resting_frames % TRIM_FRAMES == 2:
+            ctypes.CDLL(None).malloc_trim(0)
         self._reader.urgent = urgent
 
     def _sleep(self, seconds: float) -> None:

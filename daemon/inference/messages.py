@@ -1,10 +1,14 @@
 """What travels to and from the detector."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from detectors.runtime.crops import Grey, Size
-from detectors.runtime.reading import Reading
+if TYPE_CHECKING:  # the supervisor imports this too, and does without OpenCV
+    from detectors.runtime.crops import Grey, Size
+    from detectors.runtime.reading import Reading
 
 
 @dataclass(frozen=True, slots=True)

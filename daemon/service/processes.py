@@ -13,13 +13,19 @@ from daemon.backoff import Backoff
 log = logging.getLogger(__name__)
 
 STEADY_AFTER_S = 5.0
+CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+    # Frames get pages of their own. Among the kept packets they would fragment the heap.
+    "MALLOC_MMAP_THRESHOLD_": "500000",
+}
 
 _context = multiprocessing.get_context("forkserver")
 
 
 def start_fork_server() -> None:
     """Call it early: it imports the workers' libraries while the supervisor imports its own."""
-    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+    os.environ |= CHILD_ENVIRONMENT
     _context.set_forkserver_preload(["daemon.cli", "daemon.service.child"])
     multiprocessing.forkserver.ensure_running()
 
