@@ -9,15 +9,15 @@ from detectors.runtime.crops import Size
 from detectors.synthetic.camera import Camera, Window, extent, grown, overlap
 from detectors.synthetic.chance import Rng, side
 from detectors.synthetic.poles import INDOOR
-from detectors.synthetic.solids import CENTRE, Role, playing
+from detectors.synthetic.solids import CENTRE, Role, centre_lines, playing
 from detectors.synthetic.switch import SWEEP_STEPS, Switch
 
 MIN_OFF_AXIS_DEGREES = 45
 MIN_POLE_PIXELS = 100
 MAX_SHARED = 0.05  # of one pole's region with another's
-EARLY_TRAVEL = 0.25
+EARLY_TRAVEL, LATE_TRAVEL = 0.25, 0.6
 MIN_SWING = 0.08  # how far a blade must seem to leave its path by EARLY_TRAVEL, as a share of its length
-MIN_KEPT = 0.4  # a region that holds less of the half-open blade's box needs a sweep region
+MIN_KEPT = 0.5  # a region that holds less of the blade at LATE_TRAVEL needs a sweep region
 REGION_MARGIN = 0.025  # of the region's length, all round
 TRIES = 60
 
@@ -33,8 +33,10 @@ class View:
 
     def sweep(self, switch: Switch, index: int) -> Window | None:
         """The box over the whole travel, if the blade leaves its region early."""
-        blade = playing(switch.pole_at(index, 0.5), Role.BLADE, Role.TIP)
-        if overlap(self.camera.around(blade), self.region(switch, index)) >= MIN_KEPT:
+        points, lengths = centre_lines(playing(switch.pole_at(index, LATE_TRAVEL), Role.BLADE))
+        flat, region = self.camera.project(points), self.region(switch, index)
+        inside = np.all((flat >= region[:2]) & (flat <= region[2:]), axis=2)
+        if np.average(inside.mean(axis=1), weights=lengths) >= MIN_KEPT:
             return None
         return _with_margin(switch.outline(self.camera, index, SWEEP_STEPS))
 

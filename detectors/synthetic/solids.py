@@ -133,3 +133,10 @@ def corners(solids: Solids) -> Vector:
     """The corners of each solid's own bounding box: solids, 8, 3."""
     axes = solids[:, AXES].reshape(-1, 3, 3)
     return np.asarray(solids[:, None, CENTRE] + (CORNERS * solids[:, None, HALF]) @ axes.transpose(0, 2, 1))
+
+
+def centre_lines(solids: Solids) -> tuple[Vector, Vector]:
+    """Points along each rod or bar (solids, points, 3), and each one's length."""
+    half_lengths = solids[:, HALF][:, 2]
+    reach = solids[:, AXES].reshape(-1, 3, 3)[:, :, 2] * half_lengths[:, None]
+    return solids[:, None, CENTRE] + np.linspace(-1, 1, 11)[:, None] * reach[:, None], 2 * half_lengths

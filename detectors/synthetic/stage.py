@@ -148,7 +148,7 @@ def _model_xml(size: Size, fine: bool) -> str:
     quality = (
         'offsamples="4" numslices="20" numstacks="8" shadowsize="4096"'
         if fine
-        else 'offsamples="0" numslices="14" numstacks="6" shadowsize="1024"'
+        else 'offsamples="0" numslices="14" numstacks="6" shadowsize="2048"'
     )
     lights = '<light type="directional"/>' * MAX_LIGHTS
     geoms = '<geom size="1" contype="0" conaffinity="0"/>' * MAX_SOLIDS

@@ -32,7 +32,7 @@ class Pose:
 
 class Yard:
     def __init__(self, rng: Rng, switches: list[Switch], view: View, fine: bool = False) -> None:
-        self.switches, self.view = switches, view
+        self.switches, self.view, self._fine = switches, view, fine
         camera = view.camera
         indoor = switches[0].type == INDOOR
         self._scenery, papers = (
@@ -89,6 +89,8 @@ class Yard:
             colours[np.isin(finishes, TEXTURED)] = NIGHT_BACKDROP
         lights = self._night if pose.night else self._day
         picture = self._stage.draw(solids, colours, lights, camera, frame, self.view.size)
+        if not self._fine:  # a lens's softness, in place of the smooth edges that would double the cost
+            picture = np.asarray(cv2.GaussianBlur(picture, (3, 3), 0.6))
         if pose.night:
             return np.repeat(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None], 3, axis=2)
         return picture
