@@ -110,7 +110,7 @@ def report(rig, began_at, changes):
             stamped = datetime.fromisoformat(message.payload["time"]).timestamp() - wall_offset_s
             errors += [abs(stamped - at_rest)] * is_instant
     lowered = [
-        m for m in messages if m.payload.get("reason") not in (None, "in_travel") or "alarm" in m.payload
+        m for m in messages if m.payload.get("reason") not in (None, "in_travel")
     ]
     print(f"  {len(motor + instant)} changes; switches amiss: {amiss}; losses of quality: {len(lowered)}")
     if len(motor) > 1:

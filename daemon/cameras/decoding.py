@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator
+from itertools import pairwise
 from math import inf
 
 import av
@@ -20,13 +21,12 @@ class Cadence:
     """Notices a lost frame, after which H.264 gives wrong pictures with no mark."""
 
     def __init__(self) -> None:
-        self._steps: deque[int] = deque(maxlen=64)
+        self.recent_pts: deque[int] = deque(maxlen=128)  # of all packets, decoded or not
 
     def breaks(self, step: int) -> bool:
-        # A high quantile, so that a camera with an uneven rate is not always in doubt.
-        usual = sorted(self._steps)[len(self._steps) * 9 // 10] if len(self._steps) >= 4 else step
-        self._steps.append(step)
-        return step > GAP_STEPS * usual
+        steps = sorted(later - earlier for earlier, later in pairwise(sorted(self.recent_pts)))
+        # A high quantile, so that a rate that is uneven, or has dropped for the night, is no loss.
+        return bool(steps) and step > GAP_STEPS * steps[len(steps) * 9 // 10]
 
 
 class Group:
@@ -126,6 +126,7 @@ class LazyDecoder:
     def push(self, packet: Packet) -> bool:
         """Keeps the packet. True if it starts a group whose keyframe is decoded already."""
         self.tally.received += 1
+        self._cadence.recent_pts.append(packet.pts)
         self.only_keyframes, self._after_key = self._after_key and packet.key, packet.key
         since_s = packet.at - self._open[-1].first.at if self._open else 0.0
         self.keyframe_interval_s = max(self.keyframe_interval_s, since_s)
@@ -180,6 +181,7 @@ class LazyDecoder:
         while self._open:
             self._open.popleft().close()
         self._after_key = False
+        self._cadence.recent_pts.clear()
 
     def keyframe_before(self, at: float) -> Packet | None:
         return next((group.first for group in reversed(self._groups) if group.first.at <= at), None)

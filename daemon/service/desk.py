@@ -24,7 +24,7 @@ class Desk:
     ) -> None:
         self.board = Board(journal.opened.alarms, start)
         self.config_trouble: str | bool = False
-        self.clock_trusted = True
+        self.clock_trusted = False
         self._yard = yard
         self._journal = journal
         self._outputs = {output.name: output for output in outputs}

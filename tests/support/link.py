@@ -3,6 +3,7 @@
 import select
 import socket
 import socketserver
+import ssl
 import threading
 from contextlib import suppress
 
@@ -12,11 +13,16 @@ from tests.support.servers import HOST, free_port
 class Link(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, target_port):
+    def __init__(self, target_port, certificate=None):
+        """With a certificate, it speaks TLS to its clients."""
         self.port, self.target_port = free_port(), target_port
         self.forward = self.backward = True  # whether bytes pass to the server, and from it
         self.generation = 0
         super().__init__((HOST, self.port), _Pipe)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            self.socket = context.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def cut(self):

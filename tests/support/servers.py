@@ -35,6 +35,14 @@ def listening(port):
         return probe.connect_ex((HOST, port)) == 0
 
 
+def certificate(folder, name):
+    """NAME.pem and NAME.key, self-signed for the loopback address."""
+    subject = f"-subj /CN={name} -addext subjectAltName=IP:{HOST},DNS:localhost"
+    make = f"openssl req -x509 -newkey rsa:2048 -nodes {subject} -keyout {name}.key -out {name}.pem"
+    subprocess.run(make.split(), cwd=folder, check=True, capture_output=True)
+    return folder / f"{name}.pem"
+
+
 class Server:
     stop_signal = signal.SIGTERM
 

@@ -76,6 +76,14 @@ def test_after_a_lost_frame_nothing_is_trusted_until_a_keyframe(video, name, los
     assert tally.dropped >= 37 - lost
 
 
+def test_a_frame_rate_that_halves_is_no_loss(video):
+    packets = list(recorded(video("h264"), 0))
+    for number, packet in enumerate(packets[40:]):
+        packet.at += number / 10
+        packet.data.pts += number * 100_000
+    assert len(lazily(packets)) >= 60
+
+
 def test_an_intra_refresh_stream_can_be_joined(video):
     frames = lazily(list(recorded(video("h264 with intra refresh"), 0))[5:])
     assert_true_to(video("h264 with intra refresh"), frames)

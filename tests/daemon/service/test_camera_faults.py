@@ -9,10 +9,17 @@ import pytest
 from tests.support.http_camera import HttpCamera
 from tests.support.link import Link
 from tests.support.scenes import encode, film
-from tests.support.servers import HOST, Rtsp, free_port
+from tests.support.servers import HOST, Rtsp, certificate, free_port
 from tests.support.waiting import wait_for
 
 QUICK = {"questionable_after_s": 4, "invalid_after_s": 7, "frozen_after_s": 6}
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_pulling_a_camera_lowers_the_quality_on_time_and_changes_no_position(site, subscriber):
@@ -79,6 +86,19 @@ def test_dead_cameras_have_each_their_reason_hold_up_no_other_and_rejoin(site, s
     assert "MARKED" not in "".join(everything)
 
 
+def test_a_camera_s_certificate_is_checked(site, camera):
+    own, _ = certificate(site.folder, "own"), certificate(site.folder, "other")
+    with (
+        Rtsp({"bay1": encode(site.folder / "bay1.mp4", film([(3, "closed")]))}) as rtsp,
+        Link(rtsp.port, own) as rtsps,
+        Link(camera.server_port, own) as https,
+    ):
+        for url in (f"rtsps://{HOST}:{rtsps.port}/bay1", f"https://{HOST}:{https.port}/stream"):
+            site.watch(url, ca_file="own.pem").run("check", "--probe")
+            site.watch(url, ca_file="other.pem").run("check", "--probe", status=1)
+            site.watch(url).run("check", "--probe", status=1)
+
+
 def test_a_repeated_picture_is_frozen_and_a_still_scene_is_not(site, subscriber, camera):
     with HttpCamera() as still:
         site.watch(still.url, "022", "bay2").write(**QUICK).start()
@@ -126,6 +146,16 @@ def test_without_a_keyframe_it_waits_and_says_so(site, subscriber):
     assert (metrics["frames_dropped_total", "bay1"], metrics["restarts_total", "camera bay1"]) == (75, 0)
 
 
+def test_a_killed_fork_server_leaves_no_orphans(site, subscriber, camera):
+    site.start()
+    subscriber.wait_state(quality="good")
+    children = site.children("worker") + site.children("detector")
+    children[0].parent().kill()
+    wait_for(lambda: all(map(gone, children)))
+    camera.look = "open"
+    subscriber.wait_state(position="open", quality="good")
+
+
 @pytest.mark.parametrize("role", ["worker", "detector"])
 def test_killed_children_come_back_and_leave_nothing_behind(site, subscriber, camera, role):
     site.start()
@@ -143,5 +173,5 @@ def test_killed_children_come_back_and_leave_nothing_behind(site, subscriber, ca
     family = site.family()
     assert len(family) == size
     site.stop(signal.SIGKILL)
-    wait_for(lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in family))
+    wait_for(lambda: all(map(gone, family)))
     assert subscriber.positions() == ["closed", "open"]

@@ -10,7 +10,7 @@ from daemon.outputs.postgres import PostgresOutput
 from storage.journal import Journal
 from tests.support.history import draft
 from tests.support.link import Link
-from tests.support.servers import HOST, Mosquitto, Postgres
+from tests.support.servers import HOST, Mosquitto, Postgres, certificate
 from tests.support.site import Site
 from tests.support.subscriber import Subscriber
 from tests.support.waiting import wait_for
@@ -126,9 +126,7 @@ def test_a_link_that_drops_before_the_acknowledgements_loses_none_of_500(site, b
 def test_tls_and_a_password(site, deliver, password, ca_file, trouble):
     folder = site.folder
     for name in ("broker", "other"):
-        subject = f"-subj /CN={name} -addext subjectAltName=IP:{HOST} -keyout {name}.key -out {name}.pem"
-        make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes {subject}"
-        subprocess.run(make.split(), cwd=folder, check=True, capture_output=True)
+        certificate(folder, name)
     subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "accounts", "yard", "right"], check=True)
     (folder / "password").write_text(password)
     files = (
