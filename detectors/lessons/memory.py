@@ -1,6 +1,7 @@
 """The taught pictures of one position."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from detectors.lessons.alignment import Gallery, refined
 from detectors.lessons.change import change
@@ -10,6 +11,7 @@ from detectors.lessons.sketch import Sketch
 # A rendered blade that moves makes more change, even a hairline one. The risky limit has more to spare.
 MAX_CHANGE = 0.28
 MAX_RISKY_CHANGE = 0.24
+MAX_TRIED = 3  # bounds the time that a crop takes, however many lessons there are
 
 
 class Memory:
@@ -20,11 +22,12 @@ class Memory:
         self._max_change = MAX_RISKY_CHANGE if risky else MAX_CHANGE
 
     def recall(self, seen: Sketch) -> Example | None:
-        """The nearest example, if nothing has moved since."""
-        index, warp = self._gallery.nearest(seen)
-        taught = self._sketches[index]
-        unchanged = change(refined(warp, seen, taught), seen, taught) < self._max_change
-        return self._examples[index] if unchanged else None
+        """An example since which nothing has moved."""
+        for index, warp in islice(self._gallery.nearest(seen), MAX_TRIED):
+            taught = self._sketches[index]
+            if change(refined(warp, seen, taught), seen, taught) < self._max_change:
+                return self._examples[index]
+        return None
 
     def overlaps(self, other: "Memory") -> bool:
         """Whether either would take a picture of the other for its own."""

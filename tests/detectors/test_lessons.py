@@ -180,3 +180,10 @@ def test_the_other_position_is_taken_only_once_the_blade_has_moved(position):
 def test_camera_workers_can_import_it_without_a_model_runtime():
     check = "import sys, detectors.lessons; print({'torch', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_black_picture_matches_nothing():
+    black = np.zeros(SIZE[::-1], np.uint8)
+    assert Lessons(lesson("open")).adapt(black, UNSURE) is UNSURE
+    assert Lessons([Example("open", black, UNSURE)]).adapt(black, UNSURE) is UNSURE
