@@ -1,7 +1,6 @@
 """Opens SQLite and PostgreSQL, and brings their schema up to date."""
 
 import json
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,8 +53,6 @@ def open_postgres(url: str, username: str | None = None, password: str | None = 
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
     """The local history, for a command. It never changes the file."""
-    if not os.path.exists(path):  # noqa: PTH110 (`Path.exists` raises where a folder is closed to this user)
-        raise StorageError(f"{path}: no history that this user can see; `bladewatch run` starts one")
     engine = open_sqlite(path, read_only=True)
     try:
         with engine.connect() as connection:

@@ -30,6 +30,7 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app()
     except (InputError, DetectorError, StorageError) as error:

@@ -1,5 +1,7 @@
 """`bladewatch history`."""
 
+import sys
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Annotated
@@ -55,6 +57,10 @@ def command(
     if at and (kind or since or until or last):
         raise InputError("--at gives states, not events; leave out --kind, --since, --until and --last")
     settings = load(config, open_files=False).settings
+    with suppress(PermissionError):  # opening it says so
+        if not settings.history_file.exists():
+            print(f"{settings.history_file}: no history yet; `bladewatch run` starts one", file=sys.stderr)
+            return
     with reading(settings.history_file) as connection:
         if switch is not None and switch not in settings.switches:
             known = {*settings.switches, *history.stored_states(connection, settings.site)}

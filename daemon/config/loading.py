@@ -73,8 +73,8 @@ def load(path: Path, *, open_files: bool = True) -> Config:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
-            f"{path}: not valid TOML: {error}; text needs straight quotes, as does a name with more than "
-            "ASCII letters, digits, - and _; a path with backslashes needs 'single quotes'"
+            f"{path}: not valid TOML: {error}; use plain spaces; text needs straight quotes, as does a name "
+            "with more than ASCII letters, digits, - and _; a path with backslashes needs 'single quotes'"
         ) from None
     try:
         settings = Settings.model_validate(document, context=Origin(path.absolute().parent, open_files))
