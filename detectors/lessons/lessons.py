@@ -38,10 +38,13 @@ class Lessons:
             return _undecided(reading) if contested else _answering(reading, example.position)
         return _undecided(reading) if self._repeats_a_misreading(reading) else reading
 
-    def objection(self, new: Sequence[Example]) -> str | None:
-        """Why a lesson, one or more pictures of one position, would make things worse, and the mend."""
+    def objection(self, new: Sequence[Example], insist: bool = False) -> str | None:
+        """Why a lesson, one or more pictures of one position, would make things worse, and the mend.
+
+        `insist` overrules a reader that sees the opposite, but never in favour of a risky position.
+        """
         for example in new:
-            if reason := implausible(example, self._earthing):
+            if reason := implausible(example, self._earthing, insist):
                 return reason
         opposite = OPPOSITE[new[0].position]
         earlier = self._memories.get(opposite)

@@ -9,17 +9,22 @@ from detectors.runtime.crops import Grey
 MIN_DETAIL = 1.5  # grey levels
 MAX_NO_SWITCH = 0.6
 # A slip and a misreading look alike, so the cost decides. A risky position is refused as soon as the
-# reader leans the other way. The other may overrule all but a sure reader: that mends a false "open".
-SURE = 0.95
+# reader leans the other way. The other is refused when the reader is fairly sure, unless the engineer
+# insists: that is how a false "open" is mended.
+MAX_OPPOSITE = 0.7
 
 
-def implausible(example: Example, earthing: bool) -> str | None:
+def implausible(example: Example, earthing: bool, insist: bool) -> str | None:
     scores, opposite = example.reading.scores, OPPOSITE[example.position]
     if _detail(example.crop) < MIN_DETAIL:
         return "the region is covered, dark or blank; teach it when the switch can be seen"
     if scores["no_switch"] > MAX_NO_SWITCH:
         return "no switch shows in the region; clear the view, or draw the region around both contact heads"
-    if scores[opposite] > (scores[example.position] if is_risky(example.position, earthing) else SURE):
+    if is_risky(example.position, earthing):
+        contradicted = scores[opposite] > scores[example.position]
+    else:
+        contradicted = scores[opposite] > MAX_OPPOSITE and not insist
+    if contradicted:
         return f"the switch looks {opposite}; check its name and position, then the region and the camera"
     return None
 

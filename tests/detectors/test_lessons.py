@@ -114,7 +114,7 @@ def test_a_lesson_in_other_light_adds_to_the_first():
 
 def test_a_false_open_is_mended_and_not_believed_in_other_light():
     misread, far_surer = reading(open=0.91), reading(open=0.998)
-    assert Lessons([]).objection(lesson("closed", misread)) is None
+    assert Lessons([]).objection(lesson("closed", misread), insist=True) is None
     lessons = Lessons(lesson("closed", misread))
     assert lessons.adapt(pole(0), misread).position == "closed"
     doubted = lessons.adapt(pole(0, backdrop=2), misread)
@@ -148,14 +148,20 @@ def test_a_picture_like_both_positions_is_unknown():
         ("open", {"closed": 0.9}, False, True),
         ("open", {"closed": 0.4, "open": 0.3}, False, True),
         ("open", {"closed": 0.3, "open": 0.4}, False, False),
-        ("closed", {"open": 0.97}, False, True),
-        ("closed", {"open": 0.7}, False, False),
-        ("closed", {"open": 0.7}, True, True),
+        ("closed", {"open": 0.8}, False, True),
+        ("closed", {"open": 0.6}, False, False),
+        ("closed", {"open": 0.6}, True, True),
     ],
 )
 def test_a_risky_lesson_needs_more_of_the_readers_support(position, scores, earthing, refused):
     objection = Lessons([], earthing).objection(lesson(position, reading(**scores)))
     assert (f"looks {OTHER[position]}" in objection) if refused else objection is None
+
+
+@pytest.mark.parametrize(("position", "earthing"), [("open", False), ("closed", True)])
+def test_insisting_never_forces_a_risky_position(position, earthing):
+    slip = lesson(position, reading(**{OTHER[position]: 0.9}))
+    assert f"looks {OTHER[position]}" in Lessons([], earthing).objection(slip, insist=True)
 
 
 @pytest.mark.parametrize("shade", [3, 128, 254, np.linspace(20, 70, SIZE[0])])
