@@ -14,6 +14,7 @@ Field = NDArray[np.float32]
 NEIGHBOURHOOD = (5, 5)
 NOISE_SLOPE = 1.0  # grey levels a cell: fainter edges are not raised to full strength
 FAINT_SHARE = 0.1  # likewise, of the crop's mean edge energy
+UPRIGHT_WEIGHT = 0.5  # a closed blade lies level in its crop, and posts or cladding must not drown it
 SMOOTHING = 0.8  # cells; widens the pull of an edge when two sketches are aligned
 
 
@@ -39,7 +40,10 @@ class Sketch:
 
 def edges(shades: Field) -> Field:
     """Rows, columns, then the slope across and down. A dim blade counts as much as a bright insulator."""
-    across, down = (cv2.Sobel(shades, -1, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
+    across, down = (
+        cv2.Sobel(shades, -1, 1, 0, scale=UPRIGHT_WEIGHT / 8),
+        cv2.Sobel(shades, -1, 0, 1, scale=1 / 8),
+    )
     power = across * across + down * down
     usual = np.sqrt(cv2.blur(power, NEIGHBOURHOOD) + (NOISE_SLOPE**2 + FAINT_SHARE * cv2.mean(power)[0]))
     return np.asarray(cv2.merge((across / usual, down / usual)))
