@@ -14,7 +14,7 @@ from detectors.lessons.sketch import Field, Sketch, edges, energy
 PATCH = (5, 5)  # cells: about a blade's tip
 PLAIN_ENERGY = 0.5  # keeps noise on a plain patch from counting as change
 # Shadows and foliage count for less away from the blade. They still count, as the reader may miss a blade.
-OFF_BLADE = 0.4
+OFF_BLADE = 0.55
 FAINTEST_BLADE = 0.01  # where the reader sees no blade at all, every cell counts in full
 MIN_OVERLAP = 0.65  # of the taught crop
 

@@ -8,9 +8,9 @@ from detectors.lessons.change import change
 from detectors.lessons.example import Example
 from detectors.lessons.sketch import Sketch
 
-# A rendered blade that moves makes more change, even a hairline one. The risky limit has more to spare.
-MAX_CHANGE = 0.28
-MAX_RISKY_CHANGE = 0.24
+# About the least change that a rendered hairline blade made by moving, given a poor blade map.
+MAX_CHANGE = 0.32
+MAX_RISKY_CHANGE = 0.23
 MAX_TRIED = 3  # bounds the time that a crop takes, however many lessons there are
 
 
