@@ -55,7 +55,9 @@ class Teacher:
         self._book = LessonBook(settings.data_dir, switch)
         self._reader = Reader(settings.detector.reader)
 
-    def teach(self, position: Literal["open", "closed"], pictures: Sequence[Path], by: str) -> None:
+    def teach(
+        self, position: Literal["open", "closed"], pictures: Sequence[Path], by: str, insist: bool
+    ) -> None:
         """Without `pictures`, it looks through the cameras."""
         if len(self._book.numbers()) >= MAX_LESSONS:
             raise InputError(f"a switch keeps at most {MAX_LESSONS} lessons; undo an old one first")
@@ -65,7 +67,7 @@ class Teacher:
         files: dict[str, bytes] = {}
         poles = {pole.id.pole: self._photograph(pole, frames[pole.camera], files) for pole in self._poles}
         number, now = self._book.next_number(), stamp(datetime.now(UTC))
-        lesson = Lesson(number, self._switch, position, now, by, self._reader.sha256, poles, files)
+        lesson = Lesson(number, self._switch, position, now, by, insist, self._reader.sha256, poles, files)
         if objection := self._objections([*sound_lessons(self._book), lesson]).get(number):
             raise InputError(f"the lesson is refused. {objection}")
         with _writing(self._book.folder):

@@ -29,6 +29,7 @@ class Lesson:
     position: Literal["open", "closed"]
     time: str
     by: str
+    insisted: bool  # although the reader saw the opposite
     model_sha256: str
     poles: dict[str, TaughtPole]
     files: dict[str, bytes]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Protocol
 
 import numpy as np
@@ -49,7 +50,8 @@ class Schooling:
         if (taught := lesson.poles.get(self._plan.id.pole)) is None:
             return
         new = [self._read(lesson, names, reader) for names in taught.pictures[: len(self._lessons)]]
-        if objection := next(filter(None, map(Lessons.objection, self._lessons, new)), None):
+        objections = map(Lessons.objection, self._lessons, new, repeat(lesson.insisted))
+        if objection := next(filter(None, objections), None):
             self.objections[lesson.number] = objection
             return
         for index, examples in enumerate(new):

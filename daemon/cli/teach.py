@@ -17,6 +17,7 @@ def command(
     picture: Annotated[
         list[Path] | None, typer.Option(help="Whole frames to use instead of the camera.")
     ] = None,
+    insist: Annotated[bool, typer.Option("--insist", help="Teach closed although it reads as open.")] = False,
     undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take this lesson back.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -28,7 +29,7 @@ def command(
         raise InputError("give a position, with or without --picture; or --undo; or neither, for the list")
     teacher = Teacher(load(config, open_files=bool(position and not picture)), switch)
     if position:
-        teacher.teach(position, picture or (), by)
+        teacher.teach(position, picture or (), by, insist)
     elif undo is not None:
         teacher.undo(undo)
     show(teacher.review(), ("number", "position", "time", "by", "in_use", "objection"), form)

@@ -8,7 +8,7 @@ import pytest
 
 from detectors.runtime.reader import SHIPPED
 from tests.support.http_camera import HttpCamera
-from tests.support.scenes import POLES, look, noisy
+from tests.support.scenes import POLES, encode, film, look, noisy
 from tests.support.servers import HOST, free_port
 from tests.support.waiting import wait_for
 
@@ -121,7 +121,7 @@ def test_a_pan_tilt_switch_is_judged_only_while_its_view_shows(site, camera, sub
 def test_teaching_verifies_one_position_until_it_is_undone_or_the_regions_change(site, camera, subscriber):
     site.start()
     assert subscriber.wait_state(quality="good")["verified"] is False
-    assert "refused" in site.run("teach", "021", "open", status=2).stderr
+    assert "refused" in site.run("teach", "021", "open", "--insist", status=2).stderr
     assert [(row["number"], row["in_use"]) for row in site.rows("teach", "021", "closed")] == [(1, True)]
     subscriber.wait_state(position="closed", verified=True)
     camera.look = "open"
@@ -152,6 +152,13 @@ def test_a_new_view_or_model_clears_verified(site, change):
         site.write(detector={"reader": "own.onnx"})
     assert site.rows("replay")[0]["verified"] is False
     assert [row["in_use"] for row in site.rows("teach", "021")] == [True]
+
+
+def test_an_engineer_can_insist_on_closed(site):
+    site.watch(encode(site.folder / "bay1.mp4", film([(3, "open")])))
+    assert "the switch looks open" in site.run("teach", "021", "closed", status=2).stderr
+    site.run("teach", "021", "closed", "--insist")
+    assert site.rows("replay")[0]["position"] == "closed"
 
 
 def test_a_backup_of_a_running_daemon_restores_under_a_new_epoch(site, camera, subscriber, tmp_path):
