@@ -109,9 +109,7 @@ def report(rig, began_at, changes):
             (instant if is_instant else motor).append(message.at - at_rest)
             stamped = datetime.fromisoformat(message.payload["time"]).timestamp() - wall_offset_s
             errors += [abs(stamped - at_rest)] * is_instant
-    lowered = [
-        m for m in messages if m.payload.get("reason") not in (None, "in_travel")
-    ]
+    lowered = [m for m in messages if m.payload.get("reason") not in (None, "in_travel")]
     print(f"  {len(motor + instant)} changes; switches amiss: {amiss}; losses of quality: {len(lowered)}")
     if len(motor) > 1:
         p99 = quantiles(motor, n=100, method="inclusive")[98]
@@ -124,8 +122,12 @@ def soak(arguments):
     with running([footage.operating(1800, 30)[0], *[footage.at_rest(1900)] * 3]) as rig:
         wait_until_good(rig)
         for minute in range(3, 31, 3):
-            samples = [time.sleep(18) or pss_mb(rig.site.family()) for _ in range(10)]
-            print(f"4 cameras, one operating, minute {minute}: {median(samples):.0f} MB")
+            samples = []
+            for _ in range(10):
+                time.sleep(18)
+                samples.append([pss_mb(rig.site.family(), part) for part in ("Pss", "Pss_Anon")])
+            whole, own = map(median, zip(*samples, strict=True))
+            print(f"4 cameras, minute {minute}: {whole:.0f} MB, or {own:.0f} MB without the libraries' files")
 
 
 def replay(arguments):

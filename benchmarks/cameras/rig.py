@@ -1,5 +1,6 @@
 """The daemon on RTSP cameras, and the meters on it."""
 
+import re
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -58,5 +59,8 @@ def cpu_ms_a_second(processes, seconds):
     return 1000 * (cpu_s(processes) - before) / (time.monotonic() - began)
 
 
-def pss_mb(processes):
-    return sum(process.memory_full_info().pss for process in processes) / 1e6
+def pss_mb(processes, part="Pss"):
+    rollups = (Path(f"/proc/{process.pid}/smaps_rollup").read_text() for process in processes)
+    return (
+        sum(int(re.search(rf"^{part}: +(\d+)", rollup, re.MULTILINE)[1]) for rollup in rollups) * 1024 / 1e6
+    )
