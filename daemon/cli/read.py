@@ -19,14 +19,13 @@ def command(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read the position of one pole in each picture."""
-    from detectors.runtime.crops import WHOLE, cut
     from detectors.runtime.pictures import load_grey
     from detectors.runtime.reader import CLASSES, Reader
 
     reader = Reader(model)
 
     def row(path: Path) -> dict[str, object]:
-        [reading] = reader.read(cut(load_grey(path), WHOLE, reader.size)[None], [earthing])
+        reading = reader.read_picture(load_grey(path), earthing)
         scores = (
             {"scores": reading.scores}
             if form is Format.JSON

@@ -9,7 +9,8 @@ import numpy as np
 import onnxruntime
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Grey, Size
+from detectors.runtime.crops import WHOLE, Grey, Size, cut
+from detectors.runtime.limits import within_limits
 from detectors.runtime.reading import Reading
 from detectors.runtime.thresholds import Thresholds
 
@@ -17,6 +18,7 @@ SHIPPED = Path(__file__).parents[1] / "weights" / "reader.onnx"
 CLASSES = ("open", "closed", "intermediate", "no_switch")
 INPUT = "crops"
 OUTPUTS = ("scores", "travel", "blade", "features")
+BEYOND_DOUBT = 0.9
 
 
 class Reader:
@@ -47,6 +49,11 @@ class Reader:
         if len(crops) == 0:
             return []
         scores, travel, blade, features = self._session.run(OUTPUTS, {INPUT: crops})
+        # A second look at the mirrored crop steadies the doubtful ones. The usual crop is spared it.
+        doubtful = scores[:, [self._columns["closed"], self._columns["no_switch"]]].max(axis=1) < BEYOND_DOUBT
+        if doubtful.any():
+            [mirrored] = self._session.run(OUTPUTS[:1], {INPUT: crops[doubtful, :, ::-1].copy()})
+            scores[doubtful] = (scores[doubtful] + mirrored) / 2
         blade, features = blade.astype(np.float16), features.astype(np.float16)
         readings = []
         for index, row in enumerate(scores.tolist()):
@@ -54,6 +61,11 @@ class Reader:
             position = self.thresholds.verdict(named, earthing is not None and earthing[index])
             readings.append(Reading(position, named, float(travel[index]), blade[index], features[index]))
         return readings
+
+    def read_picture(self, picture: Grey, earthing: bool = False) -> Reading:
+        """Takes one pole's region at the camera's own resolution."""
+        [reading] = self.read(cut(picture, WHOLE, self.size)[None], [earthing])
+        return within_limits(reading, max(picture.shape), earthing)
 
 
 def _session(model: bytes, threads: int) -> onnxruntime.InferenceSession:

@@ -15,6 +15,7 @@ from detectors.synthetic.switch import SWEEP_STEPS, Switch
 MIN_OFF_AXIS_DEGREES = 45
 MIN_POLE_PIXELS = 100
 MAX_SHARED = 0.05  # of one pole's region with another's
+MAX_SWEPT = 0.3  # of a neighbour's region within a sweep region, which would then show two blades
 EARLY_TRAVEL, LATE_TRAVEL = 0.25, 0.6
 MIN_SWING = 0.08  # how far a blade must seem to leave its path by EARLY_TRAVEL, as a share of its length
 MIN_KEPT = 0.5  # a region that holds less of the blade at LATE_TRAVEL needs a sweep region
@@ -77,8 +78,13 @@ def is_sensible(view: View, switch: Switch) -> bool:
         switch.off_axis_degrees(view.camera, index) >= MIN_OFF_AXIS_DEGREES
         and extent(region).max() * pixels >= MIN_POLE_PIXELS
         and _swing(view.camera, switch, index) >= MIN_SWING
+        and _most_swept(view.sweep(switch, index), regions[:index] + regions[index + 1 :]) <= MAX_SWEPT
         for index, region in enumerate(regions)
     )
+
+
+def _most_swept(sweep: Window | None, neighbours: list[Window]) -> float:
+    return 0 if sweep is None else max(overlap(region, sweep) for region in neighbours)
 
 
 def _swing(camera: Camera, switch: Switch, index: int) -> float:

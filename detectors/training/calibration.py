@@ -13,13 +13,15 @@ from detectors.training.evaluation import ENDS, Result, read_examples
 from detectors.training.labelled import CALIBRATION, load_examples
 from detectors.training.metadata import save_with
 
+# Lower than this, rendered blades that are stuck part of the way begin to get an end position.
+FLOOR = Thresholds(open=0.8, closed=0.7, intermediate=0.6)
 # The share of the way from the worst wrong score up to 1 that is kept as a margin for unseen views.
-MARGINS = {"open": 0.3, "closed": 0.1}
+MARGINS = {"open": 0.25, "closed": 0.1}
 
 
 def calibrated(results: Sequence[Result]) -> Thresholds:
-    """Each end's threshold clears its highest score on anything else. None is ever below the default."""
-    least = asdict(Thresholds())
+    """Each end's threshold clears its highest score on anything else. None is ever below FLOOR."""
+    least = asdict(FLOOR)
     for end in ENDS:
         worst = max((result.scores[end] for result in results if result.example.label != end), default=None)
         if worst is None:

@@ -41,7 +41,7 @@ class Result:
 def read_examples(reader: Reader, examples: Sequence[Example]) -> list[Result]:
     results = []
     for example in examples:
-        [reading] = reader.read(cut(load_grey(example.path), WHOLE, reader.size)[None])
+        reading = reader.read_picture(load_grey(example.path))
         results.append(Result(example, reading.position, reading.scores))
     return results
 

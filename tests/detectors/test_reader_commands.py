@@ -1,0 +1,101 @@
+import json
+import subprocess
+import sys
+
+import cv2
+import pytest
+from typer.testing import CliRunner
+
+from daemon.cli import app
+from detectors.errors import DetectorError
+from detectors.runtime.reader import Reader
+
+MAIN = "from daemon.cli import main; main()"
+
+
+def apart(script, *words):
+    """In a process of its own: loading torch's compiler after OSMesa crashes."""
+    return subprocess.run([sys.executable, "-c", script, *map(str, words)], capture_output=True, text=True)
+
+
+def run(*words):
+    result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@pytest.fixture(scope="module")
+def crops(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crops")
+    run("synth", "crops", folder, "--count", 60, "--seed", 7)
+    return folder
+
+
+def test_the_shipped_reader_is_measured_on_rendered_crops(crops, tmp_path):
+    rows = run("evaluate", crops, "--errors", tmp_path / "errors.png", "--format", "json")
+    overall = [row for row in rows if row["subset"] == "all"]
+    assert sum(row["pictures"] for row in overall) == 60
+    assert overall[0]["balanced_accuracy"] > 0.85
+    assert cv2.imread(tmp_path / "errors.png").any()
+
+
+def test_read_prints_a_line_for_each_picture(crops):
+    pictures = sorted((crops / "closed").iterdir())
+    rows = run("read", *pictures, "--format", "json")
+    assert [row["file"] for row in rows] == list(map(str, pictures))
+    assert set(rows[0]["scores"]) == {"open", "closed", "intermediate", "no_switch"}
+    assert "closed" in {row["position"] for row in rows}
+
+
+def test_layers_train_into_a_model_that_loads_and_takes_thresholds(crops, tmp_path):
+    model = tmp_path / "reader.onnx"
+    run("synth", "layers", tmp_path, "--count", 20)
+    done = apart(MAIN, "train", "reader", tmp_path, "--out", model, "--steps", 2, "--no-pretrained")
+    assert done.returncode == 0, done.stderr
+    [thresholds] = run("train", "thresholds", model, crops, "--format", "json")
+    reader = Reader(model)
+    assert (reader.provenance["steps"], reader.provenance["layers"]) == (2, 20)
+    assert reader.thresholds.open == thresholds["open"]
+    assert b"site-packages" not in model.read_bytes()
+
+
+FIT_A_LINE = """
+import torch
+from detectors.training.loop import Budget, fit
+from detectors.training.muon import Muon
+
+torch.manual_seed(0)
+line, inputs = torch.nn.Linear(4, 4, bias=False), torch.randn(32, 4)
+losses = ((line(inputs) - inputs).square().mean() for _ in range(300))
+optimiser = Muon([{"params": [line.weight], "lr": 0.1}], weight_decay=0)
+*_, (trained, steps) = fit(line, [optimiser], losses, Budget(300))
+print(steps, (trained.weight - torch.eye(4)).abs().max().item())
+"""
+
+
+def test_the_loop_fits_a_line_within_its_budget():
+    steps, error = map(float, apart(FIT_A_LINE).stdout.split())
+    assert steps == 300
+    assert error < 0.05
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("synth videos {} --size 641x360", "two even numbers"),
+        ("synth videos {} --type blade", "choose from centre-break"),
+        ("synth crops {}/junk.npy/below", "can be written"),
+        ("train reader {0} --out {0}/absent/reader.onnx", "folder that exists"),
+    ],
+)
+def test_bad_input_gets_its_mend(words, message, tmp_path):
+    (tmp_path / "junk.npy").write_text("junk")
+    with pytest.raises(DetectorError, match=message):
+        run(*words.format(tmp_path).split())
+
+
+@pytest.mark.parametrize(("words", "extra"), [(("synth", "crops"), "synth"), (("train", "reader"), "train")])
+def test_a_missing_extra_is_named(words, extra, tmp_path):
+    done = apart(f"import sys; sys.modules.update(mujoco=None, torch=None); {MAIN}", *words, tmp_path)
+    assert done.returncode == 2
+    assert f"install bladewatch[{extra}]" in done.stderr
