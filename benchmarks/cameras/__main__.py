@@ -14,7 +14,7 @@ from statistics import median, quantiles
 import psutil
 
 from benchmarks.cameras import peers
-from benchmarks.cameras.footage import Footage, splice
+from benchmarks.cameras.footage import Footage
 from benchmarks.cameras.rig import cpu_ms_a_second, cpu_s, pss_mb, running, wait_until_good
 from daemon.demo.site import CLIP, describe
 from tests.support.site import Site
@@ -71,12 +71,13 @@ def sizes(arguments):
 def real(arguments):
     """They show no switch, so their regions are unreadable; the work on each frame is the same."""
     for clip in sorted((arguments.data / "video").iterdir()) if arguments.data else ():
-        part = arguments.work / f"{clip.stem}.mp4"
-        codec = "libx264" if clip.suffix == ".avi" else "copy"  # the server sends H.264 and H.265 only
-        subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", clip, "-an", "-c:v", codec, part], check=True)
-        compare(
-            clip.name, splice([part] * 20, arguments.work / f"{clip.stem}-long.mp4"), 1, 4, readable=False
-        )
+        once, looped = arguments.work / f"{clip.stem}.mp4", arguments.work / f"{clip.stem}-looped.mp4"
+        # The server sends H.264 and H.265 only.
+        codec = ["libx264", "-force_key_frames", "source"] if clip.suffix == ".avi" else ["copy"]
+        ffmpeg = ["ffmpeg", "-v", "error", "-y"]
+        subprocess.run([*ffmpeg, "-i", clip, "-an", "-c:v", *codec, once], check=True)
+        subprocess.run([*ffmpeg, "-stream_loop", "19", "-i", once, "-c", "copy", looped], check=True)
+        compare(clip.name, looped, 1, 4, readable=False)
 
 
 def load(arguments):

@@ -66,7 +66,9 @@ class Footage:
 
     def _group(self, look, variant):
         still = scenes.look("closed" if look == "foliage" else look, self.size)
-        pictures = (_with_foliage(still, n) if look == "foliage" else still for n in range(FRAMES))
+        pictures = (
+            _with_foliage(still, variant * FRAMES + n) if look == "foliage" else still for n in range(FRAMES)
+        )
         return self._encode(f"{look}-{variant}", pictures, variant * FRAMES)
 
     def _encode(self, name, pictures, seed):

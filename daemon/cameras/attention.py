@@ -6,8 +6,9 @@ from math import inf
 from daemon.switches.pole import Pole
 from daemon.switches.terms import Position, Sighting
 
-PATIENCE_S = 4.0  # without news, beyond `confirm_s`
-FIRST_PAUSE_S, LONGEST_PAUSE_S = 15.0, 600.0
+PATIENCE_S = 4.0  # beyond `confirm_s`, after the last reading of another position
+STIRRING_S = 0.5  # likewise, if there was none
+PAUSES_S = (30.0, 120.0, 600.0)
 FREE_WAKES = 2  # for another position; mere stirring gets none
 GIVE_UP_TRAVELS = 1.5  # times the travel time-out
 
@@ -17,7 +18,7 @@ Cause = Position | None  # None: something stirred, but no other position was re
 @dataclass(slots=True)
 class Episode:
     began_at: float
-    news_at: float
+    until: float
     causes: set[Cause]
     was: tuple[Position | None, bool]  # the pole's position, and whether it was confirmed
 
@@ -45,25 +46,27 @@ class Attention:
         pole, at = self._pole, sighting.at
         causes = self._causes(sighting, stirred)
         if self._episode is None and self.roused_by(sighting, stirred):
-            self._episode = Episode(at, at, set(), (pole.held, self._trusted(at)))
+            self._episode = Episode(
+                at, at + pole.timers.confirm_s + STIRRING_S, set(), (pole.held, self._trusted(at))
+            )
         pole.see(sighting)
         if (episode := self._episode) is None:
             return
         episode.causes |= causes
         if causes - {None}:
-            episode.news_at = at
+            episode.until = at + pole.timers.confirm_s + PATIENCE_S
         stalling = pole.held is Position.INTERMEDIATE and not pole.stalled
         done = pole.settled and not stalling and at > episode.began_at
         if at - episode.began_at > GIVE_UP_TRAVELS * pole.timers.travel_timeout_s:
             self._rest(episode, at, strikes=FREE_WAKES + 1)
-        elif done or at - episode.news_at > pole.timers.confirm_s + PATIENCE_S:
+        elif done or at > episode.until:
             self._rest(episode, at, strikes=1)
 
     def _trusted(self, at: float) -> bool:
         return self._pole.confirmed and at - self._pole.sight_at(at) <= self._pole.timers.questionable_after_s
 
     def _causes(self, sighting: Sighting, stirred: bool) -> set[Cause]:
-        causes: set[Cause] = {None} if stirred or sighting.moving else set()
+        causes: set[Cause] = {None} if stirred or (sighting.moving and sighting.position) else set()
         other = sighting.position is not self._pole.held or not self._trusted(sighting.at)
         if sighting.position is not None and (other or self._pole.travelling):
             causes.add(sighting.position)
@@ -72,7 +75,7 @@ class Attention:
     def _heeds(self, cause: Cause, at: float) -> bool:
         strikes, last_at = self._fruitless.get(cause, (0, -inf))
         strikes -= FREE_WAKES if cause else 0
-        return strikes <= 0 or at - last_at >= min(FIRST_PAUSE_S * 2 ** min(strikes - 1, 10), LONGEST_PAUSE_S)
+        return strikes <= 0 or at - last_at >= PAUSES_S[:strikes][-1]
 
     def _rest(self, episode: Episode, at: float, strikes: int) -> None:
         self._episode = None
@@ -81,4 +84,4 @@ class Attention:
             return
         for cause in episode.causes:
             before, last_at = self._fruitless.get(cause, (0, -inf))
-            self._fruitless[cause] = (strikes + (before if at - last_at < 2 * LONGEST_PAUSE_S else 0), at)
+            self._fruitless[cause] = (strikes + (before if at - last_at < 2 * PAUSES_S[-1] else 0), at)
