@@ -1,4 +1,4 @@
-"""The clip that `bladewatch demo` plays."""
+"""The clip that `bladewatch demo` plays. Its view is chosen to read well, so it measures nothing."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from detectors.synthetic.yard import Yard
 
 SEED = 8
 SIZE, FPS, LENGTH_S = (960, 540), 12, 40
-SMALL = {"preset": "medium", "crf": "29"}
+SMALL = {"preset": "medium", "crf": "30"}
 TRAVEL_S = 3
 BAYS = {-1.1: (4, 22), 1.1: (13, 30)}  # where each switch stands, and when it opens and closes
 
@@ -24,7 +24,7 @@ def demo_yard(seed: int = SEED) -> Yard:
     rng = np.random.default_rng(seed)
     make = Switch.random(rng, "centre-break")
     switches = [replace(make, origins=make.origins + X * x) for x in BAYS]
-    return Yard(rng, switches, framed(Camera.aimed((0, 0, -0.5), 0, 27, 6.5), switches, SIZE, 0.2), fine=True)
+    return Yard(rng, switches, framed(Camera.aimed((0, 0, -0.5), 0, 25, 7.5), switches, SIZE, 0.2), fine=True)
 
 
 def write_demo(path: Path) -> None:
