@@ -22,7 +22,7 @@ from detectors.synthetic.placement import framed
 from detectors.synthetic.poles import TYPES
 from detectors.synthetic.sensor import noise, to_bytes
 from detectors.synthetic.switch import Switch
-from detectors.synthetic.textures import surface
+from detectors.synthetic.textures import resized, surface
 from detectors.synthetic.yard import Pose, Yard
 from detectors.training.labelled import load_examples
 
@@ -64,13 +64,13 @@ def covered(rng: Rng, picture: Grey, share: float) -> Grey:
     height, length = level.shape
     if width := round(share * length):
         start = rng.integers(length - width + 1)
-        level[:, start : start + width] = to_bytes(cv2.resize(surface(rng, (96, 48)), (width, height)))
+        level[:, start : start + width] = to_bytes(resized(surface(rng, (96, 48)), (width, height)))
     return level
 
 
 def shrunk(rng: Rng, picture: Grey, length_px: float) -> Grey:
     factor = min(1, length_px / max(picture.shape))
-    return cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA))
 
 
 def spoil(reader: Reader, rng: Rng, name: str, cases: Sequence[Labelled]) -> None:

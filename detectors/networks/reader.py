@@ -44,10 +44,10 @@ class Attention(nn.Module):
 
 
 class ReaderNetwork(nn.Module):
-    def __init__(self, size: Size, backbone: str = BACKBONE, pretrained: bool = True) -> None:
+    def __init__(self, size: Size, pretrained: bool = True) -> None:
         super().__init__()
         self.size = size
-        source: Any = timm.create_model(backbone, pretrained=pretrained, in_chans=1)
+        source: Any = timm.create_model(BACKBONE, pretrained=pretrained, in_chans=1)
         source.prune_intermediate_layers(indices=(3,))
         self.early = nn.Sequential(source.conv_stem, source.bn1, source.blocks[0])
         self.late = source.blocks[1:]

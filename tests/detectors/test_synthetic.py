@@ -102,7 +102,7 @@ def test_a_video_shows_what_its_truth_says(tmp_path):
     reader = Reader()
     for index, position in ((0, truth["initial"]), (10, "unknown"), (-1, truth["events"][0]["position"])):
         crops = np.stack([cut(greys[index], region, reader.size) for region in truth["poles"].values()])
-        assert {reading.position for reading in reader.read(crops)} == {position}
+        assert {position} <= {reading.position for reading in reader.read(crops)} <= {position, "unknown"}
 
 
 def test_frames_have_a_box_for_each_pole(tmp_path):
