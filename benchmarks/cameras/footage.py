@@ -93,7 +93,7 @@ class Footage:
             ]
 
         self._crf = 30
-        for self._key_q in range(34, 10, -1):
+        for self._key_q in range(24, 4, -1):
             if sizes(1)[0] > 0.92 * KEYFRAME_BYTES:
                 break
         low, high = 15, 40

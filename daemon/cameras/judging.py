@@ -9,7 +9,8 @@ from daemon.cameras.schooling import Reads, Schooling, sound_lessons
 from daemon.cameras.tracking import Glimpse, Track
 from daemon.config.plan import CameraPlan
 from daemon.switches.terms import Reason, Sighting
-from detectors.runtime.crops import Grey, cut
+from detectors.runtime.crops import Grey, cut, window
+from detectors.runtime.limits import within_limits
 from storage.files import version
 from storage.lessons import LessonBook
 
@@ -55,9 +56,13 @@ class Judge:
             earthing = [track.plan.earthing for track, crops in wanted.items() for _ in crops]
             readings = iter(self._reader.read(stack, earthing))
             for track, crops in wanted.items():
-                glimpses[track] = track.glimpse(
-                    at, crops, track.schooling.adapt(crops, islice(readings, len(crops)))
-                )
+                taught = track.schooling.adapt(crops, islice(readings, len(crops)))
+                # After the lessons, which cannot bring back a blade that too few pixels have blurred away.
+                limited = [
+                    within_limits(reading, max(window(grey, region).shape), track.plan.earthing)
+                    for reading, region in zip(taught, track.placed, strict=True)
+                ]
+                glimpses[track] = track.glimpse(at, crops, limited)
         return self._with_first_reference(grey, at, glimpses)
 
     def _school(self) -> None:

@@ -70,6 +70,12 @@ def test_a_change_after_the_last_keyframe_is_not_lost(site):
     assert positions(play(site, [(4.3, "closed"), (1.6, "open")])) == ["closed", "open"]
 
 
+def test_a_pole_of_too_few_pixels_is_never_open(site):
+    video = encode(site.folder / "bay1.mp4", film([(3, "closed"), (3, "open")], size=(320, 180)))
+    pole = {"A": scenes.POLES["A"]}
+    assert positions(replay(load(site.watch(video, poles=pole).config))) == ["closed"]
+
+
 def test_a_stuck_blade_is_intermediate(site):
     events = play(site, [(3, "closed"), (1.5, (0, 0.45)), (7, 0.45)])
     assert positions(events) == ["closed", "intermediate"]
