@@ -14,6 +14,8 @@ from pathlib import Path
 
 import cv2
 
+from detectors.runtime.pictures import load_grey
+from detectors.runtime.reader import Reader
 from tests.support.scenes import encode, film
 from tests.support.servers import HOST, Mosquitto, Rtsp
 from tests.support.site import Site
@@ -24,17 +26,29 @@ ORDER = ["closed", "open", "closed"]
 HOLD_S, FPS = 8, 25
 
 
-def frame_with(data, position):
-    """A picture from each of the three largest groups of level blades by day: chosen by the index alone."""
-    groups = {}
+def crops_of(data, position):
+    """The first picture of each of the three largest groups of level blades by day that get any answer.
+
+    This measures the way from camera to subscriber. `bladewatch evaluate` measures the reader.
+    """
+    groups, crops, reader = {}, [], Reader()
     for row in csv.DictReader((data / "poles" / "index.csv").read_text().splitlines()):
         if (row["position"], row["light"], row["blade"]) == (position, "day", "level"):
-            groups.setdefault(row["group"], []).append(row["file"])
+            groups.setdefault(row["group"], []).append(data / "poles" / row["file"])
+    for group, files in sorted(groups.items(), key=lambda item: -len(item[1])):
+        if reader.read_picture(load_grey(files[0])).position == "unknown":
+            print(f"{position} group {group} is left out: the reader cannot tell")
+        elif len(crops := [*crops, cv2.imread(str(files[0]))]) == len(POLES):
+            break
+    return crops
+
+
+def frame_with(data, position):
     frame = cv2.imread(str(max((data / "views" / "view-5").iterdir(), key=lambda file: file.stat().st_size)))
     height, width = frame.shape[:2]
-    for files, (x0, y0, x1, y1) in zip(sorted(groups.values(), key=len)[-3:], POLES.values(), strict=True):
+    for crop, (x0, y0, x1, y1) in zip(crops_of(data, position), POLES.values(), strict=True):
         region = frame[round(y0 * height) : round(y1 * height), round(x0 * width) : round(x1 * width)]
-        region[:] = cv2.resize(cv2.imread(str(data / "poles" / files[0])), region.shape[1::-1])
+        region[:] = cv2.resize(crop, region.shape[1::-1])
     return frame
 
 
@@ -43,7 +57,8 @@ def main():
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch)) as site:
-        script = [(HOLD_S, frame_with(data, position)) for position in ORDER]
+        frames = {position: frame_with(data, position) for position in sorted(set(ORDER))}
+        script = [(HOLD_S, frames[position]) for position in ORDER]
         video = encode(site.folder / "bay1.mp4", film(script, FPS), FPS, rate={"crf": "26"})
         with Rtsp({"bay1": video}) as rtsp, Mosquitto(site.folder) as broker:
             listen = [
