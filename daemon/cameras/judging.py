@@ -56,7 +56,7 @@ class Judge:
             earthing = [track.plan.earthing for track, crops in wanted.items() for _ in crops]
             readings = iter(self._reader.read(stack, earthing))
             for track, crops in wanted.items():
-                taught = track.schooling.adapt(crops, islice(readings, len(crops)))
+                taught = track.sustain(track.schooling.adapt(crops, islice(readings, len(crops))))
                 # After the lessons, which cannot bring back a blade that too few pixels have blurred away.
                 limited = [
                     within_limits(reading, max(window(grey, region).shape), track.plan.earthing)

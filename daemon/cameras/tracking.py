@@ -1,7 +1,7 @@
 """Turns the readings of one pole's regions into sightings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from daemon.cameras.attention import Attention
@@ -14,6 +14,7 @@ from detectors.runtime.crops import Grey
 from detectors.runtime.reading import Reading
 
 SCORE_SHIFT = 0.25
+SCORE_DIP = 0.1
 # Rain or a shaking mast changes pixels without end. A reading that holds this well for this long is at rest.
 STEADY_TRAVEL, STEADY_S = 0.1, 3.0
 
@@ -54,10 +55,27 @@ class Track:
         self.placed = list(plan.regions)  # where its regions lay in the latest frame
         self._motions = [Motion() for _ in plan.regions]
         self._last: Glimpse | None = None
+        self._answered: Glimpse | None = None  # the one that confirmed it, until anything moves
         self._steady: tuple[Position | None, float, float] = (None, 0.0, inf)  # position, travel, since
 
     def moved(self, crops: Sequence[Grey]) -> bool:
         return any(motion.moved(crop) for motion, crop in zip(self._motions, crops, strict=True))
+
+    def sustain(self, readings: Sequence[Reading]) -> list[Reading]:
+        """Noise takes a score back and forth across its threshold, so a confirmed answer may dip a little.
+
+        This only keeps up a position that is held. It can never bring about a new one.
+        """
+        if not (self._answered and self.pole.at_rest and self._answered.sighting.position is self.pole.held):
+            return list(readings)
+        return [
+            replace(now, position=then.position)
+            if now.position == "unknown"
+            and then.position != "unknown"
+            and now.scores[then.position] >= then.scores[then.position] - SCORE_DIP
+            else now
+            for now, then in zip(readings, self._answered.readings, strict=True)
+        ]
 
     def glimpse(self, at: float, crops: Sequence[Grey], readings: Sequence[Reading]) -> Glimpse:
         position, confidence = combine(readings)
@@ -78,6 +96,10 @@ class Track:
             self._steady = (None, 0.0, inf)
         elif was_settled or not self._holds(sighting.position, glimpse.readings):
             self._steady = (sighting.position, glimpse.readings[-1].travel, sighting.at)
+        if sighting.moving or sighting.position is not self.pole.held:
+            self._answered = None
+        elif self._answered is None and self.pole.settled:
+            self._answered = glimpse
         self.read_at, self._last = sighting.at, glimpse
 
     def _holds(self, position: Position | None, readings: Sequence[Reading]) -> bool:

@@ -3,7 +3,8 @@ import pytest
 
 from daemon.cameras.attention import Attention
 from daemon.cameras.motion import Motion
-from daemon.cameras.tracking import combine
+from daemon.cameras.tracking import Track, combine
+from daemon.config.plan import PoleId, PolePlan
 from daemon.config.settings import Timers
 from daemon.switches.pole import Pole
 from daemon.switches.terms import Position, Sighting
@@ -79,3 +80,21 @@ def test_motion_is_a_blade_that_moves_and_not_noise_or_light():
 def test_with_a_sweep_a_clear_gap_is_not_enough_for_open(verdicts, position):
     scores = dict.fromkeys(["open", "closed", "intermediate"], 0.3)
     assert combine([Reading(verdict, scores, 0, None, None) for verdict in verdicts])[0] == position
+
+
+@pytest.mark.parametrize(
+    ("scores", "last"),
+    [
+        ([0.82] * 7 + [0.76], "open"),
+        ([0.82] * 7 + [0.76, 0.73, 0.7], None),
+        ([0.82] * 7 + [0.5, 0.76], None),
+        ([0.82] * 3 + [0.76], None),
+    ],
+    ids=["a dip", "a slow fall", "after a real doubt", "never confirmed"],
+)
+def test_only_a_confirmed_answer_may_dip_under_its_threshold(scores, last):
+    track = Track(PolePlan(PoleId("021", "A"), "bay1", None, (0, 0, 1, 1), None, False, Timers()))
+    for number, score in enumerate(scores):
+        reading = Reading("open" if score >= 0.8 else "unknown", {"open": score}, 1, None, None)
+        track.take(glimpse := track.glimpse(number / 5, [crop(30)], track.sustain([reading])))
+    assert glimpse.sighting.position == last
