@@ -117,7 +117,7 @@ class Teacher:
         return TaughtPole(view, [list(region) for region in pole.regions], pictures)
 
     def _objections(self, lessons: Sequence[Lesson]) -> dict[int, str]:
-        objections = {}
+        objections: dict[int, str] = {}
         for pole in self._poles:
             schooling = Schooling(pole)
             for lesson in lessons:

@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import asdict, dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from storage.errors import StorageError
 from storage.files import file_name, write_whole
@@ -60,7 +60,7 @@ class LessonBook:
             raise StorageError(f"{self._path(number)}: {error}; undo it with --undo {number}") from None
 
     def add(self, lesson: Lesson) -> None:
-        record = asdict(lesson) | {"format": FORMAT}
+        record: dict[str, Any] = asdict(lesson) | {"format": FORMAT}
         content = BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
             for name, data in record.pop("files").items():
