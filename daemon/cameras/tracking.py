@@ -13,7 +13,7 @@ from daemon.switches.terms import Position, Sighting
 from detectors.runtime.crops import Grey
 from detectors.runtime.reading import Reading
 
-SCORE_SHIFT = 0.25
+SCORE_SHIFT = 0.15
 SCORE_DIP = 0.1
 # Rain or a shaking mast changes pixels without end. A reading that holds this well for this long is at rest.
 STEADY_TRAVEL, STEADY_S = 0.1, 3.0
@@ -106,12 +106,10 @@ class Track:
         return position is self._steady[0] and abs(readings[-1].travel - self._steady[1]) < STEADY_TRAVEL
 
     def _stirred(self, glimpse: Glimpse) -> bool:
-        if (last := self._last) is None:
+        if self._last is None:
             return False
-        if (glimpse.sighting.position, glimpse.sighting.reason) != (
-            last.sighting.position,
-            last.sighting.reason,
-        ):
+        now, before = glimpse.sighting, self._last.sighting
+        if (now.position, now.reason) != (before.position, before.reason):
             return True
-        pairs = zip(glimpse.readings, last.readings, strict=False)
-        return any(abs(new.scores[k] - old.scores[k]) > SCORE_SHIFT for new, old in pairs for k in new.scores)
+        # Only its confidence in a position counts: the scores of an unreadable region wander without end.
+        return abs(now.confidence - before.confidence) > SCORE_SHIFT

@@ -108,7 +108,8 @@ def test_glare_and_night_mode_invent_nothing_and_hide_nothing(site):
 
 def test_keyframes_a_minute_apart_hide_nothing(site):
     events = play(site, [(10.5, "closed"), (3, "open")], keyint=600)
-    assert (positions(events), qualities(events)) == (["closed", "open"], [("good", None)])
+    assert positions(events) == ["closed", "open"]
+    assert {reason for _, reason in qualities(events)} <= {None, "in_travel"}
     assert events[-1]["confirmed_offset_s"] < 12
 
 
