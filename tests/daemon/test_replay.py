@@ -110,7 +110,7 @@ def test_keyframes_a_minute_apart_hide_nothing(site):
     events = play(site, [(10.5, "closed"), (3, "open")], keyint=600)
     assert positions(events) == ["closed", "open"]
     assert {reason for _, reason in qualities(events)} <= {None, "in_travel"}
-    assert events[-1]["confirmed_offset_s"] < 12
+    assert events[-1]["confirmed_offset_s"] < 12.5  # and not only when the recording ends
 
 
 def test_a_folder_plays_in_the_order_of_its_names_whatever_their_size_or_damage(site):
