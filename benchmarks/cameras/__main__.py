@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from statistics import median, quantiles
@@ -110,8 +111,9 @@ def report(rig, began_at, changes):
             (instant if is_instant else motor).append(message.at - at_rest)
             stamped = datetime.fromisoformat(message.payload["time"]).timestamp() - wall_offset_s
             errors += [abs(stamped - at_rest)] * is_instant
-    lowered = [m for m in messages if m.payload.get("reason") not in (None, "in_travel")]
-    print(f"  {len(motor + instant)} changes; switches amiss: {amiss}; losses of quality: {len(lowered)}")
+    reasons = (message.payload.get("reason") for message in messages)
+    lowered = dict(Counter(reason for reason in reasons if reason not in (None, "in_travel")))
+    print(f"  {len(motor + instant)} changes; switches amiss: {amiss}; losses of quality: {lowered}")
     if len(motor) > 1:
         p99 = quantiles(motor, n=100, method="inclusive")[98]
         print(f"  motor-driven, rest to subscriber: median {median(motor):.2f} s, p99 {p99:.2f} s")

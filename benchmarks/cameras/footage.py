@@ -17,7 +17,7 @@ GROUP_BYTES, KEYFRAME_BYTES = 1_000_000, 350_000  # at 1080p: 4 Mbit/s. Other si
 NOISE = 5
 VARIANTS = 3  # of a group at rest, so that no frame equals the one before
 TRAVEL_S = 3
-OPERATION_GROUPS = 6
+OPERATION_GROUPS = 8  # at rest after each; with fewer, the switch would rightly count as chattering
 
 
 class Footage:

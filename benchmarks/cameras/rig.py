@@ -1,9 +1,10 @@
 """The daemon on RTSP cameras, and the meters on it."""
 
 import re
+import resource
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,6 +19,8 @@ from tests.support.waiting import wait_for
 @contextmanager
 def running(videos):
     """Camera `cN` plays the Nth video, and shows the switches `cN-021` and `cN-022`, of three poles each."""
+    with suppress(ValueError):  # as the systemd unit does; it needs root
+        resource.setrlimit(resource.RLIMIT_NICE, (20, 20))
     with ExitStack() as stack:
         enter = stack.enter_context
         site = enter(Site(Path(enter(tempfile.TemporaryDirectory()))))
