@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
+from daemon.config.links import Database, Mqtt
 from daemon.config.loading import Config
 from daemon.config.plan import CameraPlan, plan_cameras
-from daemon.config.settings import Database, Mqtt
 from daemon.errors import InputError
 from detectors.errors import DetectorError
 

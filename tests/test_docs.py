@@ -6,13 +6,15 @@ from pathlib import Path
 import pytest
 
 from daemon.alarms.kinds import Action, Alarm
-from daemon.config.loading import TABLES, load
+from daemon.config.loading import load
+from daemon.config.settings import Settings
+from daemon.config.table import tables_of
 from daemon.outputs.metrics import Metrics
 from daemon.switches.terms import Reason
 from storage.database import migrate, open_sqlite
 
 ROOT = Path(__file__).parents[1]
-KEYS = [field.alias or name for table in TABLES.values() for name, field in table.model_fields.items()]
+KEYS = [one.alias or name for _, table in tables_of(Settings) for name, one in table.model_fields.items()]
 
 
 def page(name):

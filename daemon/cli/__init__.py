@@ -1,18 +1,17 @@
-"""The `bladewatch` command. Each subcommand's module imports its heavy parts only when it runs."""
+"""The `bladewatch` command.
+
+Each module here that has a `command` is a subcommand. It imports its heavy parts only when it runs.
+"""
 
 import sys
 from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
 from daemon.errors import InputError
 from detectors.errors import DetectorError
 from storage.errors import StorageError
-
-COMMANDS = (
-    *("run", "demo", "check", "replay", "history", "alarms", "service", "view", "teach", "backup", "restore"),
-    *("read", "synth", "train", "evaluate"),
-)
 
 app = typer.Typer(
     help="Reads the position of substation isolation switches from cameras.",
@@ -21,11 +20,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _name in COMMANDS:
-    _command = import_module(f"daemon.cli.{_name}").command
+for _, _name, _ in iter_modules(__path__):
+    _command = getattr(import_module(f"daemon.cli.{_name}"), "command", None)
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_name)
-    else:
+    elif _command:
         app.command(_name)(_command)
 
 

@@ -13,27 +13,14 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from daemon.config import settings as tables
 from daemon.config.plan import plan_switches
 from daemon.config.settings import Settings
+from daemon.config.table import tables_of
 from daemon.config.values import Origin
 from daemon.errors import InputError
 
 MAX_CONFIG_BYTES = 1_000_000
 MAX_PROBLEMS_SHOWN = 20
-
-# Each table by its place in the file, with the user's own names left out.
-TABLES: dict[tuple[str, ...], type[tables.Table]] = {
-    (): Settings,
-    ("mqtt",): tables.Mqtt,
-    ("database",): tables.Database,
-    ("http",): tables.Http,
-    ("storage",): tables.Storage,
-    ("detector",): tables.Detector,
-    ("cameras",): tables.Camera,
-    ("switches",): tables.Switch,
-    ("switches", "poles"): tables.Pole,
-}
 
 MENDS = {
     "string_type": "put the value in quotes",
@@ -107,7 +94,11 @@ def _explain(details: ErrorDetails) -> Problem:
     key, kind = details["loc"], details["type"]
     context: dict[str, Any] = details.get("ctx", {})
     if kind in ("extra_forbidden", "missing"):
-        table = TABLES[tuple(map(str, key[:-1:2]))]
+        table = next(
+            table
+            for place, table in tables_of(Settings)
+            if len(place) == len(key) - 1 and all(a in (None, b) for a, b in zip(place, key, strict=False))
+        )
         fields = {field.alias or name: field for name, field in table.model_fields.items()}
         if kind == "missing":
             return key, f"missing; add it. {fields[str(key[-1])].description}"

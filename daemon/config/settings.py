@@ -1,21 +1,17 @@
 """Every setting, with its default and its meaning."""
 
 from pathlib import Path
-from typing import Annotated, Literal
-from urllib.parse import unquote, urlsplit
+from typing import Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, field_validator
+from pydantic import Field, field_validator
 
-from daemon.config.values import Box, File, Listen, Location, Name, Password, Seconds, Source, url_of
+from daemon.config.http import Http
+from daemon.config.links import Database, Mqtt
+from daemon.config.table import Login, Table
+from daemon.config.values import Box, File, Location, Name, Seconds, Source
 
 MAX_CAMERAS = 256
 MAX_SWITCHES = 2000
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, strict=True, hide_input_in_errors=True, defer_build=True
-    )
 
 
 class Timers(Table):
@@ -28,38 +24,6 @@ class Timers(Table):
     invalid_after_s: Seconds = Field(30, description="Unreadable for this long is `invalid`.")
     chatter_changes: int = Field(5, ge=2, le=1000, description="This many changes are chatter...")
     chatter_window_s: Seconds = Field(60, description="...when they fall within this time.")
-
-
-class Login(Table):
-    username: str | None = Field(None, description="The account's name.")
-    password: Password = Field(None, alias="password_file", description="A file that holds its password.")
-
-    def login(self, url: SecretStr) -> tuple[str | None, str | None]:
-        """The name and the password, from these settings or else from the URL."""
-        parts = urlsplit(url.get_secret_value())
-        return (
-            self.username or (parts.username and unquote(parts.username)),
-            self.password.get_secret_value() if self.password else parts.password and unquote(parts.password),
-        )
-
-
-class Mqtt(Login):
-    url: Annotated[SecretStr, BeforeValidator(url_of("mqtt", "mqtts"))] = Field(
-        description="The broker. `mqtts://` is TLS."
-    )
-    ca_file: File | None = Field(None, description="Who signed the broker's certificate, if not a system CA.")
-    cert_file: File | None = Field(None, description="This site's own certificate.")
-    key_file: File | None = Field(None, description="That certificate's key.")
-
-
-class Database(Login):
-    url: Annotated[SecretStr, BeforeValidator(url_of("postgresql", "postgres", "postgresql+psycopg"))] = (
-        Field(description="A PostgreSQL database that gets a copy of the history.")
-    )
-
-
-class Http(Table):
-    listen: Listen = Field("127.0.0.1:8470", validate_default=True, description="Address and port.")
 
 
 class Storage(Table):

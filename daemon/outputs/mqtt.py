@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from daemon.config.settings import Mqtt
+from daemon.config.links import Mqtt
 from daemon.outputs.output import BATCH, Deliver, DeliveryError, Output
 from storage.journal import Journal
 from storage.records import Event, State, stamp

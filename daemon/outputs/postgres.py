@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from daemon.config.settings import Database
+from daemon.config.links import Database
 from daemon.outputs.output import Deliver, DeliveryError, Output
 from storage import history, writing
 from storage.database import describe, migrate, open_postgres
