@@ -32,6 +32,9 @@ def test_changes_made_while_the_broker_is_down_outlive_a_kill(site, camera, tmp_
         operate(site, camera, "open", "closed", "open")
         wait_for(lambda: len(site.rows("history", "--kind", "position")) == 4)
         wait_for(lambda: site.health()["problems"] == [{"alarm": "broker_trouble", "subject": "mqtt"}])
+        wait_for(
+            lambda: "broker_trouble" in [row["alarm"] for row in site.rows("history", "--kind", "alarm")]
+        )
         site.stop(signal.SIGKILL)
         assert site.rows("history", "--at", "now")[0]["position"] == "open"
         wait_for(lambda: site.rows("history", "--at", "now")[0]["reason"] == "daemon_down")
