@@ -18,8 +18,8 @@ from detectors.synthetic.weather import any_weather
 
 CROP_SIZE = (160, 64)
 SURFACE_SIZE = (320, 192)
-MAX_HIDDEN = 0.5  # with more of the region's length covered, it is labelled unreadable
-MIN_PIXELS = 30  # likewise with fewer pixels along the pole
+CAMOUFLAGE_FROM = 0.15  # a narrower piece missing from a blade is the picture of a small gap
+MIN_PIXELS = 30  # with fewer along the pole, it is labelled unreadable
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Composer:
         """Mostly readable; now and then covered, tiny, dark or dazzled, and then labelled so."""
         rng = self._rng
         hidden = (
-            0.0 if maybe(rng, 0.9) else rng.uniform(0.03, 0.3) if maybe(rng, 0.6) else rng.uniform(0.3, 1.1)
+            0.0 if maybe(rng, 0.84) else rng.uniform(0.03, 0.4) if maybe(rng, 0.6) else rng.uniform(0.4, 1.05)
         )
         length = (
             self._size[0]
@@ -65,16 +65,20 @@ class Composer:
         scene = self._weathered(shade, night) + behind * (1 - cover)
         if maybe(rng, 0.4):  # uneven light
             scene *= np.exp(rng.uniform(0.1, 0.35) * blotches(rng, self._size, (4, 2)))
+        label = layer.label.behind(hidden)
         if hidden:
             obstacle = self._obstacle(hidden)
-            scene += obstacle * (self._surface() * scale(rng, 0.15, 1.5) - scene)
+            front = self._surface() * scale(rng, 0.3, 1.5)
+            if layer.label.closed and hidden > CAMOUFLAGE_FROM and maybe(rng, 0.25):
+                front, label = behind, NO_POLE  # a piece of blade that does not show is no open switch
+            scene += obstacle * (front - scene)
             roles[obstacle > 0.5] = 0
         length_px = min(length_px, width)
         across_px = int(np.clip(length_px / rng.uniform(2, 4.5), 4, height)) if length_px < width else height
         pixels = photographed(rng, any_weather(rng, scene), (length_px, across_px))
-        if hidden > MAX_HIDDEN or length_px < MIN_PIXELS:
+        if length_px < MIN_PIXELS:
             return _unreadable(pixels, roles, night)
-        return Crop(pixels, roles, layer.label, night)
+        return Crop(pixels, roles, label, night)
 
     def _blinded(self, crop: Crop) -> Crop:
         rng, seen = self._rng, crop.pixels / np.float32(255)
@@ -151,9 +155,9 @@ class Composer:
         """A post, a person or something on the lens, across the whole height of the region."""
         rng, (width, height) = self._rng, self._size
         middle = (0.5 + (1 - hidden) * rng.uniform(-0.5, 0.5)) * width
-        edge = resized(rng.normal(middle, scale(rng, 0.3, 6), (4, 1)).astype(np.float32), (1, height))
+        edge = resized(rng.normal(middle, scale(rng, 0.1, 10), (4, 1)).astype(np.float32), (1, height))
         inside = hidden * width / 2 - np.abs(np.arange(width, dtype=np.float32) - edge)
-        return np.asarray((inside / scale(rng, 0.7, 6) + 0.5).clip(0, 1))
+        return np.asarray((inside / scale(rng, 0.4, 6) + 0.5).clip(0, 1))
 
     def _surface(self) -> Field:
         return self._patch(pick(self._rng, self._surfaces))

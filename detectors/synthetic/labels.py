@@ -9,6 +9,9 @@ END_ON_DEGREES = 16  # nearer to the blade's own axis than this, the heads hide 
 LEAVES_CLOSED = (0.03, 0.14)
 REACHES_OPEN = (0.68, 0.88)
 ROOT_ONLY = (0.2, 0.4)  # of the blade
+# Shares of the region's length. Whatever stands in front may hide a blade, so "open" fades first.
+HIDES_OPEN = (0.08, 0.3)
+HIDES_ALL = (0.3, 0.5)
 
 
 class Label(NamedTuple):
@@ -23,6 +26,13 @@ class Label(NamedTuple):
     @property
     def likeliest(self) -> str:
         return self._fields[int(np.argmax(self[:-1]))]
+
+    def behind(self, hidden: float) -> "Label":
+        """The label of the same pole behind an obstacle."""
+        opened = self.open * float(np.interp(hidden, HIDES_OPEN, (1, 0)))
+        kept = float(np.interp(hidden, HIDES_ALL, (1, 0)))
+        closed, between = self.closed * kept, self.intermediate * kept
+        return Label(opened, closed, between, 1 - opened - closed - between, self.travel)
 
 
 NO_POLE = Label(0, 0, 0, 1, 0)

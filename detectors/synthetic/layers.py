@@ -43,7 +43,7 @@ _LEVELS = np.linspace(0, 1, 256)
 TONES = (np.dstack((_LEVELS**0.75, _LEVELS**0.85, _LEVELS > 0)) * 255).astype(np.uint8)
 ROLE_STEP = 40  # blue levels between roles
 # Centre-break and knife switches are by far the commonest in service, and vary most in make.
-TYPE_MIX = (*TYPES, *["centre-break"] * 8, *[INDOOR] * 4)
+TYPE_MIX = (*TYPES, *TYPES, "double-break", *["centre-break"] * 9, *[INDOOR] * 4)
 CLUTTER_SHARE = 0.17  # of scenes; each gives fewer layers than a switch does
 LIFTING = ("vertical-break", "earthing", INDOOR)  # types whose blade leaves a tight region
 MIN_IN_SIGHT = 0.45  # a view that shows less of the closed blade is no installer's choice
