@@ -14,6 +14,7 @@ from daemon.cameras.packets import Packet
 
 MAX_KEPT_BYTES = 16_000_000
 MAX_KEPT_PACKETS = 5000
+HALFWAY = 0.65  # of a step; a little over half, as frames rarely fall on the middle
 GAP_STEPS = 1.75  # a step this many times the usual one means that a frame was lost
 
 
@@ -107,6 +108,7 @@ class LazyDecoder:
         self._after_key = False
         self.only_keyframes = False  # as in MJPEG; then each is decoded only if it is asked for
         self.keyframe_interval_s = 0.0
+        self.halfway: Frame | None = None  # the frame that `frames` last passed over in mid-step
 
     @property
     def waiting(self) -> bool:
@@ -154,7 +156,7 @@ class LazyDecoder:
     def skip_to_newest_keyframe(self) -> None:
         while len(self._open) > 1:
             self._open.popleft().close()
-        self._open[0].keyframe = None
+        self._open[0].keyframe = self.halfway = None
 
     def frames(self, after: float, step_s: float, *, to_end: bool = False) -> Iterator[Frame]:
         """The frames not yet given, at least `step_s` apart, from `after`."""
@@ -167,11 +169,13 @@ class LazyDecoder:
                     after = group.keyframe.at
                     yield group.keyframe
                 group.keyframe = None
-            if group.last_at >= after + step_s:
+            if group.last_at >= after + (step_s if newest or self.only_keyframes else step_s / 2):
                 for frame in group.frames(self.tally, to_end=to_end or not newest):
                     if frame.at >= after + step_s:
                         after = frame.at
                         yield frame
+                    elif after < frame.at <= after + HALFWAY * step_s:
+                        self.halfway = frame
             if newest:
                 return
             self._open.popleft().close()

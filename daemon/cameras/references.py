@@ -2,6 +2,7 @@
 
 import json
 import logging
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Reference:
                 return Reason.VIEW_MOVED
             # Only a person knows which preset of a pan-tilt camera is showing.
             return Reason.VIEW_AWAY if self.preset else Match("same")
-        match = self.view.check(grey, self.regions)
+        match = self.view.check(grey, self.regions, stagger=zlib.crc32(self.path.name.encode()))
         if match.learned:
             self._keep()
         if match.verdict == "moved":

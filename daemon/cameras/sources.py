@@ -11,10 +11,9 @@ from daemon.cameras.demuxing import demux, has_no_clock, is_still, opened
 from daemon.cameras.packets import MediaClock, Packet, StreamError
 from daemon.config.plan import CameraPlan
 from daemon.config.settings import Camera
-from daemon.switches.terms import Reason
+from daemon.switches.terms import LATE_S, Reason
 
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
-LATE_S = 2.0
 MAX_LATE_FOR_S = 10.0  # then a new connection drops the backlog
 AWAITED_S = 0.005
 FOLDER_POLL_S = 0.25

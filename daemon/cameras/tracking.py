@@ -9,7 +9,7 @@ from daemon.cameras.motion import Motion
 from daemon.cameras.schooling import Schooling
 from daemon.config.plan import PolePlan
 from daemon.switches.pole import Pole
-from daemon.switches.terms import Position, Sighting
+from daemon.switches.terms import ENDS, Position, Sighting
 from detectors.runtime.crops import Grey
 from detectors.runtime.reading import Reading
 
@@ -85,6 +85,10 @@ class Track:
 
     def rouses(self, glimpse: Glimpse) -> bool:
         return self.attention.roused_by(glimpse.sighting, self._stirred(glimpse))
+
+    def leaps(self, glimpse: Glimpse) -> bool:
+        """From one end to the other, with no travel seen."""
+        return self._last is not None and {self._last.sighting.position, glimpse.sighting.position} == {*ENDS}
 
     def take(self, glimpse: Glimpse) -> None:
         sighting = glimpse.sighting

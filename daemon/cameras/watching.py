@@ -78,7 +78,12 @@ class Watch:
     def _catch_up(self, *, to_end: bool = False) -> Iterator[Observation]:
         for frame in self.decoder.frames(self._judged_at, AWAKE_STEP_S, to_end=to_end):
             reached = self._judged_at < self._roused_at <= frame.at  # the keyframe that woke it
-            yield self._take(frame, *self._look(frame, everything=reached))
+            seen, glimpses = self._look(frame, everything=reached)
+            leapt = any(track.leaps(glimpse) for track, glimpse in (glimpses or {}).items())
+            if leapt and (halfway := self.decoder.halfway) and halfway.at > self._judged_at:
+                yield self._take(halfway, *self._look(halfway, everything=False))  # to date the change better
+                seen, glimpses = self._look(frame, everything=reached)
+            yield self._take(frame, seen, glimpses)
 
     def _look(self, frame: Frame, *, everything: bool) -> tuple[int, dict[Track, Glimpse] | None]:
         grey = frame.grey

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import resource
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -44,10 +43,11 @@ class Worker:
         self._detail = ""
         self._reader = RemoteReader(channels.detector, lambda: self._report(None, Reason.DETECTOR_DOWN))
         self._watch = Watch(plan, self._reader, self._tally)
-        self._scribe = ThreadPoolExecutor(1)
         self._niceness = os.getpriority(os.PRIO_PROCESS, 0)
-        # Giving way is only safe for a process that may take its priority back.
-        self._may_yield = resource.getrlimit(resource.RLIMIT_NICE)[0] >= 20 - self._niceness
+        self._scribe = ThreadPoolExecutor(1)
+        # Giving way is only safe if the priority can be taken back. Each thread has its own, and the
+        # scribe should give way in any case, so it finds out.
+        self._may_yield = self._scribe.submit(self._try_giving_way).exception() is None
 
     def run(self, began_at: float | None) -> None:
         backoff = Backoff(0.5, 5)
@@ -62,6 +62,10 @@ class Worker:
                 if time.monotonic() - opened_at > STEADY_AFTER_S:
                     backoff.reset()
                 self._sleep(inf if isinstance(error, sources.Ended) else backoff.next())
+
+    def _try_giving_way(self) -> None:
+        for niceness in (RESTING_NICENESS, 0, RESTING_NICENESS):
+            os.setpriority(os.PRIO_PROCESS, 0, self._niceness + niceness)
 
     def _stream(self, began_at: float | None) -> None:
         for packet in sources.live(self._plan, self._sleep, began_at):

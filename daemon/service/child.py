@@ -7,6 +7,8 @@ import signal
 import threading
 from pathlib import Path
 
+import numpy.ma  # noqa: F401  # NumPy would load it in each worker, at its first quantile
+
 from daemon.cameras.worker import work
 from daemon.logs import start_log
 

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from daemon.cameras.messages import EvidenceRequest, Report
@@ -51,6 +52,7 @@ class Supervisor:
         self.ticked_at = self._reviewed_at = self._refreshed_at = 0.0
         self._refresh_s = REFRESH_S
         self._presence = presence
+        self._marker = ThreadPoolExecutor(1)  # a busy disk holds up even a change of a file's time
         self._evidence = evidence
         self._known = dict(journal.opened.states)
         # Whatever the last daemon left as valid, it did not stop cleanly.
@@ -125,7 +127,7 @@ class Supervisor:
         self._record(self.yard.age(moment))
         if moment.now - self._reviewed_at >= MARK_S:
             self._reviewed_at = moment.now
-            self._presence.mark()
+            self._marker.submit(self._presence.mark)
             self._record(News(self.desk.review(moment)))
         if moment.now - self._refreshed_at >= self._refresh_s:
             self._refreshed_at = moment.now

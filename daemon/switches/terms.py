@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+LATE_S = 2.0  # a frame that is older than this when its turn comes is late
+
 
 class Position(StrEnum):
     OPEN = auto()

@@ -9,10 +9,8 @@ from daemon.clock import Moment
 from daemon.config.plan import PolePlan
 from daemon.switches.pole import NEVER, Pole
 from daemon.switches.switch import PositionChange, Switch
-from daemon.switches.terms import Position, Quality, Reason
+from daemon.switches.terms import LATE_S, Position, Quality, Reason
 from storage.records import Draft, State
-
-LATE_S = 2.0
 
 
 @dataclass(slots=True)

@@ -30,6 +30,7 @@ JOLT_REACH = 3 * SHAKE
 
 # Frames for which a search's verdict is carried by landmarks alone.
 CONFIRMED_FRAMES, REJECTED_FRAMES = 100, 15
+STAGGER_FRAMES = 41
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +89,11 @@ class View:
     def to_bytes(self) -> bytes:
         return pack(self.id, self._aspect, self._looks)
 
-    def check(self, picture: Grey, ignore: Sequence[Region]) -> Match:
-        """Judges one frame. `ignore` holds the regions, whose content may change at any time."""
+    def check(self, picture: Grey, ignore: Sequence[Region], stagger: int = 0) -> Match:
+        """Judges one frame. `ignore` holds the regions, whose content may change at any time.
+
+        Cameras that start together do not repeat their costly searches together if `stagger` differs.
+        """
         self._frames_since_learning += 1
         regions = tuple(ignore)
         if self._setting != (picture.shape, regions):
@@ -106,9 +110,9 @@ class View:
         if moved and moved.distance(Pose()) < 1:
             self._jolts_left = 0
             return Match("moved")
-        return self._search(picture, glance, regions)
+        return self._search(picture, glance, regions, CONFIRMED_FRAMES - stagger % STAGGER_FRAMES)
 
-    def _search(self, picture: Grey, glance: Glance, regions: tuple[Region, ...]) -> Match:
+    def _search(self, picture: Grey, glance: Glance, regions: tuple[Region, ...], lasts: int) -> Match:
         shrunk = shrink(picture)
         search = Search(trace(shrunk))
         # A picture cropped to a new shape still agrees a little along its middle.
@@ -126,7 +130,7 @@ class View:
             return Match("moved")
         match = self._same(pose, learned=novel and self._learn(shrunk, pose))
         landmarks = Landmarks(glance, [match.place(region) for region in regions])
-        self._confirmed, self._rejected = _Searched(landmarks, CONFIRMED_FRAMES, match.pose), None
+        self._confirmed, self._rejected = _Searched(landmarks, lasts, match.pose), None
         return match
 
     def _fit(self, search: Search, ignore: tuple[Region, ...]) -> tuple[Fit, bool]:

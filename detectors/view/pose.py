@@ -3,6 +3,7 @@
 import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import log, radians
 
 import cv2
@@ -64,21 +65,26 @@ class Pose:
             abs(change.real) <= MAX_ZOOM
             and abs(change.imag) <= MAX_ROLL
             and abs(self.shift) <= MAX_SHIFT
-            and all(self._keeps(region, regions) for region in regions)
+            and all(map(self._keeps, regions, _reaches(tuple(regions))))
         )
 
     def _offset(self, region: Region) -> tuple[float, float]:
         move = self(centre(region)) - centre(region)
         return move.real / WIDTH, move.imag / HEIGHT
 
-    def _keeps(self, region: Region, regions: Sequence[Region]) -> bool:
+    def _keeps(self, region: Region, reach: float) -> bool:
         x0, y0, x1, y1 = region
         dx, dy = self._offset(region)
         return (
-            abs(self(centre(region)) - centre(region)) <= _reach(region, regions)
+            abs(self(centre(region)) - centre(region)) <= reach
             and max(-x0 - dx, x1 + dx - 1) <= MAX_OVERHANG * (x1 - x0)
             and max(-y0 - dy, y1 + dy - 1) <= MAX_OVERHANG * (y1 - y0)
         )
+
+
+@lru_cache(maxsize=64)  # every frame asks, and the work grows with the square of the regions
+def _reaches(regions: tuple[Region, ...]) -> list[float]:
+    return [_reach(region, regions) for region in regions]
 
 
 def _reach(region: Region, regions: Sequence[Region]) -> float:
