@@ -11,7 +11,7 @@ from storage.errors import StorageError
 from storage.opening import set_aside
 from storage.presence import Presence
 
-FOLDERS = ("views", "lessons")
+FOLDERS = ("views", "lessons", "changes", "review")  # not "access": a restore must revive no revoked token
 
 
 def back_up(history: Path, target: Path) -> None:

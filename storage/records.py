@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 from uuid import uuid4
 
-Kind = Literal["position", "quality", "alarm"]
+Kind = Literal["position", "quality", "alarm", "contact", "confirmation", "test"]
+OF_STATE = ("position", "quality")  # the only kinds that say how a switch stands
 
 
 def stamp(time: datetime) -> str:
@@ -53,4 +54,25 @@ class State:
     as_of: datetime
 
     def payload(self) -> dict[str, object]:
-        return {name: plain(getattr(self, name)) for name in self.__slots__}
+        return payload(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Temperature:
+    """One phase of a part, in one frame. The values are None while they are not known."""
+
+    part: str
+    phase: str
+    camera: str
+    switch: str | None
+    time: datetime
+    max_c: float | None
+    ambient_c: float | None
+    over_ambient_k: float | None
+    over_phases_k: float | None
+    grade: str | None
+    valid_until: datetime
+
+
+def payload(record: State | Temperature) -> dict[str, object]:
+    return {name: plain(getattr(record, name)) for name in record.__slots__}

@@ -25,15 +25,22 @@ class Alarm(StrEnum):
     CHATTER = auto()
     SWITCH_UNREADABLE = auto()
     OUT_OF_SERVICE = auto()
+    CONTACT_MISMATCH = auto()
+    CONTACT_STALE = auto()
     # About a camera
     CAMERA_LOST = auto()
     VIEW_MOVED = auto()
     VIEW_OBSCURED = auto()
+    NO_TEMPERATURES = auto()
+    # About a part that a thermal camera measures
+    HOT_SPOT = auto()
     # About the daemon, each with a fixed subject
     STORAGE_TROUBLE = auto()
     HISTORY_DAMAGED = auto()
     DATABASE_TROUBLE = auto()
     BROKER_TROUBLE = auto()
+    REDIS_TROUBLE = auto()
+    MASTER_LOST = auto()
     DETECTOR_TROUBLE = auto()
     CLOCK_TROUBLE = auto()
     CONFIG_REJECTED = auto()
@@ -47,10 +54,19 @@ _HIGH = {
     Alarm.POLE_DISCREPANCY,
     Alarm.TRAVEL_TIMEOUT,
     Alarm.POLE_UNSEEN,
+    Alarm.CONTACT_MISMATCH,
+    Alarm.HOT_SPOT,
     Alarm.STORAGE_TROUBLE,
     Alarm.DETECTOR_TROUBLE,
 }
-_LOW = {Alarm.OUT_OF_SERVICE, Alarm.DATABASE_TROUBLE, Alarm.CLOCK_TROUBLE, Alarm.CONFIG_REJECTED}
+_LOW = {
+    Alarm.OUT_OF_SERVICE,
+    Alarm.CONTACT_STALE,
+    Alarm.REDIS_TROUBLE,
+    Alarm.DATABASE_TROUBLE,
+    Alarm.CLOCK_TROUBLE,
+    Alarm.CONFIG_REJECTED,
+}
 
 OF_SWITCHES = (
     Alarm.POLE_DISCREPANCY,
@@ -58,5 +74,7 @@ OF_SWITCHES = (
     Alarm.POLE_UNSEEN,
     Alarm.CHATTER,
     Alarm.SWITCH_UNREADABLE,
+    Alarm.CONTACT_MISMATCH,
+    Alarm.CONTACT_STALE,
 )
 OF_CAMERAS = (Alarm.CAMERA_LOST, Alarm.VIEW_MOVED, Alarm.VIEW_OBSCURED)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, SecretStr
 
-from daemon.config.table import Login
-from daemon.config.values import File, url_of
+from daemon.config.table import Login, Table
+from daemon.config.values import File, Seconds, url_of
 
 
 class Mqtt(Login):
@@ -21,3 +21,16 @@ class Database(Login):
     url: Annotated[SecretStr, BeforeValidator(url_of("postgresql", "postgres", "postgresql+psycopg"))] = (
         Field(description="A PostgreSQL database that gets a copy of the history.")
     )
+
+
+class Redis(Login):
+    url: Annotated[SecretStr, BeforeValidator(url_of("redis", "rediss"))] = Field(
+        description="A Redis that gets the live state and the events. `rediss://` is TLS."
+    )
+    ca_file: File | None = Field(None, description="Who signed its certificate, if not a system CA.")
+    stream_events: int = Field(100_000, ge=100, le=10**8, description="About so many stay in its stream.")
+
+
+class Contacts(Table):
+    stale_after_s: Seconds = Field(60, description="A contact that is not reported again in time is stale.")
+    mismatch_s: Seconds = Field(30, description="Disagreeing with the camera for this long is an alarm.")
