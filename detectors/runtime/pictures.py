@@ -1,4 +1,4 @@
-"""Reads picture files as grey arrays."""
+"""Reads picture files as arrays, the right way up."""
 
 from io import BytesIO
 from pathlib import Path
@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 
 from detectors.errors import DetectorError
 from detectors.runtime.crops import Grey
+from detectors.runtime.fitting import Pixels, with_channels
 
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 MAX_BYTES = 64_000_000
@@ -16,16 +17,25 @@ TOO_LARGE = f"over {MAX_BYTES // 10**6} MB or {MAX_PIXELS // 10**6} megapixels; 
 
 
 def load_grey(path: Path) -> Grey:
+    return load_picture(path, 1)
+
+
+def decode_grey(data: bytes) -> Grey:
+    return _decode(data, 1)
+
+
+def load_picture(path: Path, channels: int) -> Pixels:
+    """Grey, or RGB."""
     try:
         with path.open("rb") as file:
-            return decode_grey(file.read(MAX_BYTES + 1))
+            return _decode(file.read(MAX_BYTES + 1), channels)
     except OSError as error:
         raise DetectorError(f"{path}: {error.strerror}") from error
     except DetectorError as error:
         raise DetectorError(f"{path}: {error}") from error
 
 
-def decode_grey(data: bytes) -> Grey:
+def _decode(data: bytes, channels: int) -> Pixels:
     """Refuses a file that is cut short, since its missing part would pass for a clear gap."""
     try:
         stored = Image.open(BytesIO(data), formats=FORMATS)
@@ -33,8 +43,8 @@ def decode_grey(data: bytes) -> Grey:
             raise DetectorError(TOO_LARGE)
         picture = ImageOps.exif_transpose(stored)
         if picture.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
-            return np.asarray(np.asarray(picture) >> 8, np.uint8)
-        return np.array(picture.convert("L"))
+            return with_channels(np.asarray(np.asarray(picture) >> 8, np.uint8), channels)
+        return np.array(picture.convert("L" if channels == 1 else "RGB"))
     except Image.DecompressionBombError as error:
         raise DetectorError(TOO_LARGE) from error
     except (OSError, SyntaxError, ValueError) as error:

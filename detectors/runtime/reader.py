@@ -1,15 +1,14 @@
 """Runs the reader's model file on pole crops."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from detectors.errors import DetectorError
+from detectors.runtime.backends import Model
 from detectors.runtime.crops import WHOLE, Grey, Size, cut
+from detectors.runtime.devices import Device
 from detectors.runtime.limits import within_limits
 from detectors.runtime.reading import Reading
 from detectors.runtime.thresholds import Thresholds
@@ -19,40 +18,33 @@ CLASSES = ("open", "closed", "intermediate", "no_switch")
 INPUT = "crops"
 OUTPUTS = ("scores", "travel", "blade", "features")
 BEYOND_DOUBT = 0.9
+WRONG = "not a reader; give a file from `bladewatch train reader`"
 
 
 class Reader:
-    def __init__(self, path: Path | None = None, threads: int = 1) -> None:
+    def __init__(self, path: Path | None = None, threads: int = 1, device: Device | str = "cpu") -> None:
         path = path or SHIPPED
-        try:
-            model = path.read_bytes()
-        except OSError as error:
-            raise DetectorError(f"{path}: {error.strerror}") from error
-        self.sha256 = hashlib.sha256(model).hexdigest()
+        model = Model(path, threads, device, WRONG)
+        self.backend, self.sha256 = model.backend, model.sha256
         self.name = f"reader-{self.sha256[:6]}"
         try:
-            self._session = _session(model, threads)
-            metadata = self._session.get_modelmeta().custom_metadata_map
-            classes = json.loads(metadata["classes"])
-            self._columns = {name: classes.index(name) for name in CLASSES}
-            width, height = json.loads(metadata["size"])
+            self._columns = {name: model.facts["classes"].index(name) for name in CLASSES}
+            width, height = model.facts["size"]
             self.size: Size = (width, height)
-            self.thresholds = Thresholds(**json.loads(metadata["thresholds"]))
-            self.provenance: dict[str, object] = json.loads(metadata["provenance"])
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise DetectorError(
-                f"{path}: not a reader; give a file from `bladewatch train reader`"
-            ) from error
+            self.thresholds = Thresholds(**model.facts["thresholds"])
+            self.provenance: dict[str, object] = model.facts["provenance"]
+        except (KeyError, TypeError, ValueError) as error:
+            raise DetectorError(f"{path}: {WRONG}") from error
 
     def read(self, crops: Grey, earthing: Sequence[bool] | None = None) -> list[Reading]:
         """Takes crops from `crops.cut` at `self.size`, stacked: crops, rows, columns."""
         if len(crops) == 0:
             return []
-        scores, travel, blade, features = self._session.run(OUTPUTS, {INPUT: crops})
+        scores, travel, blade, features = self.backend.run(crops)
         # A second look at the mirrored crop steadies the doubtful ones. The usual crop is spared it.
         doubtful = scores[:, [self._columns["closed"], self._columns["no_switch"]]].max(axis=1) < BEYOND_DOUBT
         if doubtful.any():
-            [mirrored] = self._session.run(OUTPUTS[:1], {INPUT: crops[doubtful, :, ::-1].copy()})
+            mirrored, *_ = self.backend.run(crops[doubtful, :, ::-1].copy())
             scores[doubtful] = (scores[doubtful] + mirrored) / 2
         blade, features = blade.astype(np.float16), features.astype(np.float16)
         readings = []
@@ -66,10 +58,3 @@ class Reader:
         """Takes one pole's region at the camera's own resolution."""
         [reading] = self.read(cut(picture, WHOLE, self.size)[None], [earthing])
         return within_limits(reading, max(picture.shape), earthing)
-
-
-def _session(model: bytes, threads: int) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would burn CPU
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
