@@ -19,6 +19,8 @@ from daemon.cameras.watching import Watch
 from daemon.clock import Moment
 from daemon.config.loading import Config
 from daemon.config.plan import CameraPlan, plan_cameras, plan_switches
+from daemon.inference.models import Models
+from daemon.provisional import Provisional
 from daemon.switches.terms import Reason
 from daemon.switches.yard import Yard
 from detectors.runtime.reader import Reader
@@ -36,18 +38,23 @@ def replay(config: Config, reader: Reader | None = None) -> Iterator[Event]:
     cv2.setNumThreads(1)
     settings, epoch = config.settings, new_epoch()
     start = datetime.now(UTC).replace(microsecond=0)
-    reader = reader or Reader(settings.detector.reader, settings.detector.threads)
     for seq, (draft, moment) in enumerate(_drafts(config, reader, start), 1):
         offsets = {"offset_s": round(moment.at(draft.time), 3), "confirmed_offset_s": round(moment.now, 3)}
         yield draft.numbered(settings.site, epoch, seq) | offsets
 
 
-def _drafts(config: Config, reader: Reader, start: datetime) -> Iterator[tuple[Draft, Moment]]:
-    plans, tally = plan_cameras(config.settings), Tally()
-    watches = {name: Watch(plan, reader, tally, read_only=True) for name, plan in plans.items()}
+def _drafts(config: Config, reader: Reader | None, start: datetime) -> Iterator[tuple[Draft, Moment]]:
+    provisional, models = Provisional(config.settings, read_only=True), Models(config.settings.detector)
+    plans, tally = plan_cameras(provisional.settings), Tally()
+
+    def watch(plan: CameraPlan) -> Watch:
+        finder = models.finder(plan.finder) if plan.finder else None
+        return Watch(plan, reader or models.reader(), tally, finder, read_only=True)
+
+    watches = {name: watch(plan) for name, plan in plans.items()}
     yard, moment = Yard(), Moment(0.0, start)
     yard.config_sha256 = config.sha256
-    yard.configure(plan_switches(config.settings), {}, moment)
+    yard.configure(plan_switches(provisional.settings), {}, moment)
     board = Board([], moment)
     now = 0.0
     with ThreadPoolExecutor(2) as pool:
@@ -62,6 +69,10 @@ def _drafts(config: Config, reader: Reader, start: datetime) -> Iterator[tuple[D
                 moment = Moment(now, start + timedelta(seconds=now))
                 yield from ((draft, moment) for draft in yard.observe(camera, observation, moment).drafts)
                 tally.clear()
+                if observation.proposals and provisional.adopt(camera, observation.proposals):
+                    yard.configure(plan_switches(provisional.settings), {}, moment)
+                    watches[camera] = watch(plan_cameras(provisional.settings)[camera])
+                    break
             if packet is None:
                 yard.lose(camera, Reason.CAMERA_LOST)
                 yield from _alarms(board, yard, moment)

@@ -26,12 +26,16 @@ def page(name):
     [
         ("states.md", list(Reason)),
         ("alarms.md", [*Alarm, *Action]),
-        ("configuration.md", KEYS),
         ("running.md", [family.name.removeprefix("bladewatch_") for family in Metrics().registry.collect()]),
     ],
 )
 def test_nothing_is_left_out(name, words):
     assert [word for word in words if word not in page(name)] == []
+
+
+def test_every_setting_is_on_some_page():
+    manual = "".join(document.read_text() for document in ROOT.glob("docs/*.md"))
+    assert [key for key in KEYS if key not in manual] == []
 
 
 def test_each_alarm_has_its_documented_priority():

@@ -29,7 +29,7 @@ NETWORK = {
 RTSP = {"rtsp_transport": "tcp", "allowed_media_types": "video", "probesize": "32"}
 # A playlist is refused: it would name further URLs, and its pictures would be old.
 HTTP = {
-    "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe,png_pipe,bmp_pipe,image2,mpegts,flv",
+    "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe,png_pipe,bmp_pipe,tiff_pipe,image2,mpegts,flv,matroska,nut",
     "analyzeduration": "1",
 }
 

@@ -1,16 +1,21 @@
 """From one frame to a glimpse of each pole in it."""
 
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 import numpy as np
 
+from daemon.cameras.messages import Model
 from daemon.cameras.references import Reference
 from daemon.cameras.schooling import Reads, Schooling, sound_lessons
+from daemon.cameras.spotting import Finds, Scout, reading_at
 from daemon.cameras.tracking import Glimpse, Track
 from daemon.config.plan import CameraPlan
+from daemon.survey import Proposal
 from daemon.switches.terms import Reason, Sighting
 from detectors.runtime.crops import Grey, cut, window
 from detectors.runtime.limits import within_limits
+from detectors.runtime.reading import Reading
 from storage.files import version
 from storage.lessons import LessonBook
 
@@ -18,7 +23,10 @@ REST_PERIOD_S = 0.95  # a pole at rest is read no more often than this
 
 
 class Judge:
-    def __init__(self, plan: CameraPlan, reader: Reads, *, read_only: bool = False) -> None:
+    def __init__(
+        self, plan: CameraPlan, reader: Reads, finder: Finds | None = None, *, read_only: bool = False
+    ) -> None:
+        """Without the finder that the plan calls for, only the reader judges."""
         self.tracks = [Track(pole) for pole in plan.poles]
         self.switches: dict[str, list[Track]] = {}
         for track in self.tracks:
@@ -26,7 +34,11 @@ class Judge:
         self.references = {
             preset: Reference(plan, preset, read_only=read_only) for preset in {p.view for p in plan.poles}
         }
+        self.proposals: list[Proposal] = []  # until they are taken
+        self.asked_until: dict[str, float] = {}  # by switch, for a confirmation
         self._reader = reader
+        self._finder = finder
+        self._scout = Scout() if plan.scouting else None
         self._books = {switch: LessonBook(plan.data_dir, switch) for switch in self.switches}
         self._schooled_for: dict[str, object] = {}
 
@@ -39,6 +51,7 @@ class Judge:
         places = {preset: reference.check(grey) for preset, reference in self.references.items()}
         self._school()
         busy = {track.plan.id.switch for track in self.tracks if track.attention.awake}
+        busy |= {switch for switch, until in self.asked_until.items() if at < until}
         glimpses: dict[Track, Glimpse] = {}
         wanted: dict[Track, list[Grey]] = {}
         for track in self.tracks:
@@ -51,19 +64,47 @@ class Judge:
             due = everything or track.plan.id.switch in busy or at - track.read_at >= REST_PERIOD_S
             if due or track.moved(crops):
                 wanted[track] = crops
-        if wanted:
-            stack = np.stack([crop for crops in wanted.values() for crop in crops])
-            earthing = [track.plan.earthing for track, crops in wanted.items() for _ in crops]
-            readings = iter(self._reader.read(stack, earthing))
-            for track, crops in wanted.items():
-                taught = track.sustain(track.schooling.adapt(crops, islice(readings, len(crops))))
-                # After the lessons, which cannot bring back a blade that too few pixels have blurred away.
-                limited = [
-                    within_limits(reading, max(window(grey, region).shape), track.plan.earthing)
-                    for reading, region in zip(taught, track.placed, strict=True)
-                ]
-                glimpses[track] = track.glimpse(at, crops, limited)
+        in_view = not glimpses
+        spotted = self._spot(grey, at, [track for track in wanted if track.plan.judge != "reader"], in_view)
+        read = self._read(
+            {t: crops for t, crops in wanted.items() if t.plan.judge == "both" or t not in spotted}
+        )
+        for track, crops in wanted.items():
+            # After the lessons, which cannot bring back a blade that too few pixels have blurred away.
+            limited = [
+                within_limits(reading, max(window(grey, region).shape), track.plan.earthing)
+                for reading, region in zip(read.get(track) or [spotted[track]], track.placed, strict=False)
+            ]
+            glimpses[track] = track.glimpse(at, crops, limited, spotted.get(track))
         return self._with_first_reference(grey, at, glimpses)
+
+    def model(self, switch: str) -> Model:
+        """What judges that switch."""
+        judge = self.switches[switch][0].plan.judge
+        used = {"reader": [self._reader], "emb-yolo": [self._finder], "both": [self._reader, self._finder]}
+        models = [model for model in used[judge] if model]
+        return Model("+".join(model.name for model in models), "+".join(model.sha256 for model in models))
+
+    def _read(self, wanted: Mapping[Track, Sequence[Grey]]) -> dict[Track, list[Reading]]:
+        if not wanted:
+            return {}
+        stack = np.stack([crop for crops in wanted.values() for crop in crops])
+        earthing = [track.plan.earthing for track, crops in wanted.items() for _ in crops]
+        readings = iter(self._reader.read(stack, earthing))
+        return {
+            track: track.sustain(track.schooling.adapt(crops, islice(readings, len(crops))))
+            for track, crops in wanted.items()
+        }
+
+    def _spot(self, grey: Grey, at: float, tracks: Sequence[Track], in_view: bool) -> dict[Track, Reading]:
+        """EMB-YOLO's word on these poles. A camera with no regions of the user's also looks for more."""
+        scout = self._scout if self._scout and self._scout.due(at) and in_view else None
+        if not (self._finder and (tracks or scout)):
+            return {}
+        [found] = self._finder.find([grey])
+        if scout:
+            self.proposals = scout.see(at, found, grey.shape, [track.placed[0] for track in self.tracks])
+        return {track: reading_at(track.placed[0], found, grey.shape) for track in tracks}
 
     def _school(self) -> None:
         """Takes up new lessons, and rechecks the old ones under a new view or model."""

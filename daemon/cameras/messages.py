@@ -1,9 +1,12 @@
 """What a worker and the supervisor tell each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from daemon.config.plan import PoleId
+from daemon.survey import Proposal
 from daemon.switches.terms import Position, Reason, Sighting
 
 
@@ -19,16 +22,28 @@ class Tally:
         self.received, self.dropped, self.decode_s = 0, 0, []
 
 
+class Model(NamedTuple):
+    name: str
+    sha256: str
+
+
 @dataclass(frozen=True, slots=True)
 class Observation:
     """One judged frame."""
 
     at: float
     sightings: dict[PoleId, Sighting]
-    model: str
-    model_sha256: str
+    models: dict[str, Model]  # by switch
     verified: dict[PoleId, frozenset[Position]]
     repeat: bool = False  # identical to the frame before, so there are no sightings
+    proposals: Sequence[Proposal] = ()  # switches that a camera with no regions has found
+
+
+class Seen(Protocol):
+    """An observation, or what a thermal camera's worker sends in its place."""
+
+    @property
+    def at(self) -> float: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +51,7 @@ class Report:
     """Sent with every observation, and every few seconds regardless."""
 
     tally: Tally
-    observation: Observation | None = None
+    observation: Seen | None = None
     trouble: Reason | None = None  # why there are no pictures
     detail: str = ""
 
@@ -46,3 +61,11 @@ class EvidenceRequest:
     folder: Path
     switch: str
     previous: Position | None
+
+
+@dataclass(frozen=True, slots=True)
+class WakeRequest:
+    """Asks a worker to judge a switch as if it were moving."""
+
+    switch: str
+    until: float

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import av
 
-from daemon.switches.terms import Reason
+from daemon.switches.terms import LATE_S, Reason
 
 if TYPE_CHECKING:
     from daemon.cameras.frames import Keyframe
@@ -34,9 +34,13 @@ class Packet:
     codec: Codec
     key: bool
     at: float  # when it was taken, in monotonic seconds
-    behind: bool = False  # it has been waiting, and more are queued after it
+    late_s: float = 0.0  # how long it has been waiting, with more queued after it
     awaited: bool = False  # nothing was queued before it, and its stream may be left to queue up
     decoded: "Keyframe | None" = None  # filled in by a reader that decodes ahead
+
+    @property
+    def behind(self) -> bool:
+        return self.late_s > LATE_S
 
     @property
     def pts(self) -> int:

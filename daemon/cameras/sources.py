@@ -9,7 +9,7 @@ from pathlib import Path
 
 from daemon.cameras.demuxing import demux, has_no_clock, is_still, opened
 from daemon.cameras.packets import MediaClock, Packet, StreamError
-from daemon.config.plan import CameraPlan
+from daemon.config.plan import Plan
 from daemon.config.settings import Camera
 from daemon.switches.terms import LATE_S, Reason
 
@@ -26,7 +26,7 @@ class Ended(StreamError):
     """A video file has played to its end."""
 
 
-def live(plan: CameraPlan, sleep: Sleep = time.sleep, began_at: float | None = None) -> Iterator[Packet]:
+def live(plan: Plan, sleep: Sleep = time.sleep, began_at: float | None = None) -> Iterator[Packet]:
     """Packets as they happen. It ends only by raising. A file plays as if since `began_at`."""
     path = plan.source.url
     if not isinstance(path, Path):
@@ -78,7 +78,7 @@ def _by_media_time(packets: Iterator[Packet]) -> Iterator[Packet]:
         arrival = time.monotonic()
         packet.awaited = arrival - asked_at > AWAITED_S
         packet.at = clock.at(packet.at, arrival)
-        packet.behind = arrival - packet.at > LATE_S
+        packet.late_s = arrival - packet.at
         if not packet.behind:
             prompt_at = arrival
         elif arrival - prompt_at > MAX_LATE_FOR_S:
@@ -94,12 +94,12 @@ def _played_file(path: Path, sleep: Sleep, began_at: float | None) -> Iterator[P
             packet.at += now if began_at is None else began_at
             if packet.at >= now - LATE_S:
                 sleep(packet.at - time.monotonic())
-                packet.behind = time.monotonic() - packet.at > LATE_S
+                packet.late_s = time.monotonic() - packet.at
                 yield packet
     raise Ended(Reason.CAMERA_LOST, "the file has played to its end")
 
 
-def _watched_folder(folder: Path, plan: CameraPlan, sleep: Sleep) -> Iterator[Packet]:
+def _watched_folder(folder: Path, plan: Plan, sleep: Sleep) -> Iterator[Packet]:
     """A picture counts from when it was written. Recent ones found at the start play a period apart."""
     known = set(_pictures(folder))
     waiting = [picture for picture in _in_order(known) if _age_s(picture) < plan.lost_after_s]

@@ -58,6 +58,11 @@ class Track:
         self._answered: Glimpse | None = None  # the one that confirmed it, until anything moves
         self._steady: tuple[Position | None, float, float] = (None, 0.0, inf)  # position, travel, since
 
+    @property
+    def pressing(self) -> bool:
+        """What it sees may be a change. Otherwise it only waits for a first confirmation."""
+        return self.pole.confirmed or self.pole.departure is not None
+
     def moved(self, crops: Sequence[Grey]) -> bool:
         return any(motion.moved(crop) for motion, crop in zip(self._motions, crops, strict=True))
 
@@ -72,13 +77,18 @@ class Track:
             replace(now, position=then.position)
             if now.position == "unknown"
             and then.position != "unknown"
-            and now.scores[then.position] >= then.scores[then.position] - SCORE_DIP
+            and now.scores.get(then.position, -inf) >= then.scores[then.position] - SCORE_DIP
             else now
             for now, then in zip(readings, self._answered.readings, strict=True)
         ]
 
-    def glimpse(self, at: float, crops: Sequence[Grey], readings: Sequence[Reading]) -> Glimpse:
+    def glimpse(
+        self, at: float, crops: Sequence[Grey], readings: Sequence[Reading], second: Reading | None = None
+    ) -> Glimpse:
+        """A second opinion, if there is one, has to agree."""
         position, confidence = combine(readings)
+        if second and second.position != position:
+            position, confidence = None, 0.0
         steady = self._holds(position, readings) and at - self._steady[2] >= STEADY_S
         moving = self.moved(crops) and (self.pole.settled or not steady)
         return Glimpse(Sighting(at, position, moving, confidence), crops, readings)

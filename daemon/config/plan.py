@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from daemon.config.settings import Camera, Settings, Timers
+from daemon.config.settings import Camera, ProvisionalSwitch, Settings, Timers
 
 if TYPE_CHECKING:
     from detectors.runtime.crops import Region
@@ -34,10 +34,25 @@ class PolePlan:
     sweep: "Region | None"
     earthing: bool
     timers: Timers
+    judge: str = "reader"
+    provisional: bool = False
 
     @property
     def regions(self) -> "tuple[Region, ...]":
         return (self.region, self.sweep) if self.sweep else (self.region,)
+
+
+class Plan(Protocol):
+    """Of a camera of any kind."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def source(self) -> Camera: ...
+
+    @property
+    def lost_after_s(self) -> float: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +64,16 @@ class CameraPlan:
     poles: tuple[PolePlan, ...]
     max_blind_s: float
     data_dir: Path
+    finder: str | None = None  # the EMB-YOLO model, if it needs one
+
+    @property
+    def scouting(self) -> bool:
+        """It has no regions of the user's, so it looks for switches by itself."""
+        return all(pole.provisional for pole in self.poles)
 
     @property
     def lost_after_s(self) -> float:
-        return min(pole.timers.invalid_after_s for pole in self.poles)
+        return min((pole.timers.invalid_after_s for pole in self.poles), default=Timers().invalid_after_s)
 
 
 def plan_switches(settings: Settings) -> dict[str, tuple[PolePlan, ...]]:
@@ -69,6 +90,8 @@ def plan_switches(settings: Settings) -> dict[str, tuple[PolePlan, ...]]:
                 one.sweep or switch.sweep.get(pole),
                 switch.kind == "earthing",
                 timers,
+                switch.judge,
+                isinstance(switch, ProvisionalSwitch),
             )
             for pole, one in switch.poles.items()
         )
@@ -76,8 +99,8 @@ def plan_switches(settings: Settings) -> dict[str, tuple[PolePlan, ...]]:
 
 
 def plan_cameras(settings: Settings) -> dict[str, CameraPlan]:
-    """The cameras that show at least one pole."""
-    shown: dict[str, list[PolePlan]] = {}
+    """All but the thermal cameras."""
+    shown: dict[str, list[PolePlan]] = {name: [] for name in settings.cameras if name not in settings.thermal}
     for poles in plan_switches(settings).values():
         for pole in poles:
             shown.setdefault(pole.camera, []).append(pole)
@@ -85,7 +108,9 @@ def plan_cameras(settings: Settings) -> dict[str, CameraPlan]:
     for name, on_camera in shown.items():
         camera = settings.cameras[name]
         max_blind_s = settings.max_blind_s if camera.max_blind_s is None else camera.max_blind_s
-        plans[name] = CameraPlan(name, camera, tuple(on_camera), max_blind_s, settings.data_dir)
+        reader_alone = {pole.judge for pole in on_camera} == {"reader"}
+        finder = None if reader_alone else settings.detector.finder
+        plans[name] = CameraPlan(name, camera, tuple(on_camera), max_blind_s, settings.data_dir, finder)
     return plans
 
 

@@ -6,8 +6,10 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from daemon.config.http import Http
-from daemon.config.links import Database, Mqtt
+from daemon.config.iec104 import Iec104
+from daemon.config.links import Contacts, Database, Mqtt, Redis
 from daemon.config.table import Login, Table
+from daemon.config.thermal import Thermal
 from daemon.config.values import Box, File, Location, Name, Seconds, Source
 
 MAX_CAMERAS = 256
@@ -33,9 +35,15 @@ class Storage(Table):
 
 class Detector(Table):
     reader: File | None = Field(None, description="A reader model of your own, in place of the shipped one.")
+    emb_yolo: File | None = Field(None, description="Likewise, an EMB-YOLO model of your own.")
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="`auto` takes a GPU if one works.")
     threads: int = Field(1, ge=1, le=64, description="Cores that one batch may use.")
     max_batch: int = Field(32, ge=1, le=1024, description="A batch closes at this many crops...")
     deadline_ms: float = Field(2, ge=0, le=500, description="...or this long after its first crop came.")
+
+    @property
+    def finder(self) -> str:
+        return str(self.emb_yolo or "emb-yolo")
 
 
 class Camera(Login):
@@ -43,6 +51,7 @@ class Camera(Login):
     ca_file: File | None = Field(None, description="Who signed the camera's certificate, if not a system CA.")
     period_s: Seconds = Field(1, description="The time between snapshots, or between a folder's pictures.")
     max_blind_s: float | None = Field(None, ge=0, le=10, description="Overrides the site's value.")
+    delay_s: float = Field(2, ge=0, le=60, description="The longest that a picture takes to get here.")
 
 
 class Pole(Table):
@@ -60,6 +69,9 @@ class Switch(Timers):
     kind: Literal["disconnector", "earthing"] = Field(
         "disconnector", description="An earthing switch needs stronger evidence for `closed`."
     )
+    judge: Literal["reader", "emb-yolo", "both"] = Field(
+        "reader", description="The model that reads it. With `both`, they must agree."
+    )
     view: Name | None = Field(None, description="On a pan-tilt camera, the preset that shows this switch.")
 
     @field_validator("poles", mode="before")
@@ -70,6 +82,12 @@ class Switch(Timers):
         return {name: pole if isinstance(pole, dict) else {"region": pole} for name, pole in poles.items()}
 
 
+class ProvisionalSwitch(Switch):
+    """Found by EMB-YOLO, and not yet accepted by anyone."""
+
+    judge: Literal["emb-yolo"] = "emb-yolo"
+
+
 class Settings(Timers):
     site: Name = Field(description="The substation's name in topics and in the history.")
     data_dir: Location = Field("data", validate_default=True, description="Where everything is stored.")
@@ -78,11 +96,15 @@ class Settings(Timers):
     )
     mqtt: Mqtt | None = None
     database: Database | None = None
+    redis: Redis | None = None
+    iec104: Iec104 | None = None
+    contacts: Contacts = Field({}, validate_default=True)
     http: Http = Field({}, validate_default=True)
     storage: Storage = Field({}, validate_default=True)
     detector: Detector = Field({}, validate_default=True)
     cameras: dict[Name, Camera] = Field({}, max_length=MAX_CAMERAS)
     switches: dict[Name, Switch] = Field({}, max_length=MAX_SWITCHES)
+    thermal: dict[Name, Thermal] = Field({}, max_length=MAX_CAMERAS)
 
     @property
     def history_file(self) -> Path:

@@ -18,18 +18,20 @@ class Batcher:
         self._waiting[worker] = request
 
     def due_at(self) -> float:
-        if sum(request.count for request in self._waiting.values()) >= self._max_batch:
+        if sum(request.load for request in self._waiting.values()) >= self._max_batch:
             return -inf
         return min((request.sent_at for request in self._waiting.values()), default=inf) + self._deadline_s
 
     def take(self) -> dict[bytes, Request]:
+        """The foremost request, and those next in line for the same model."""
         batch: dict[bytes, Request] = {}
         room = self._max_batch
-        for worker, request in sorted(self._waiting.items(), key=lambda item: _rank(item[1])):
-            if batch and request.count > room:
+        line = sorted(self._waiting.items(), key=lambda item: _rank(item[1]))
+        for worker, request in (one for one in line if one[1].model == line[0][1].model):
+            if batch and request.load > room:
                 break
             batch[worker] = self._waiting.pop(worker)
-            room -= request.count
+            room -= request.load
         return batch
 
 

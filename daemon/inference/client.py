@@ -1,38 +1,63 @@
-"""The shared detector, as a worker sees it."""
+"""The shared detector's models, as a worker sees them."""
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from detectors.runtime.fitting import fitted
 
 from daemon.channels import Link
-from daemon.inference.messages import Answer, Request
+from daemon.inference.messages import READER, Answer, Request
 from detectors.runtime.crops import Grey
+from detectors.runtime.detection import Detection
 from detectors.runtime.reading import Reading
 
 RESEND_S = 1.0
 
 
-class RemoteReader:
+class Remote:
     """It waits for as long as the detector is away, while the camera's packets queue up unharmed."""
 
-    def __init__(self, address: str, while_waiting: Callable[[], None]) -> None:
+    def __init__(self, address: str, while_waiting: Callable[[], None], model: str | Path = READER) -> None:
         self.urgent = False
         self._link = Link(address, queue=2)
         self._while_waiting = while_waiting
+        self._model = str(model)
         self._number = 0
-        model = self._ask(None, ())
-        self.name, self.sha256, self.size = model.name, model.sha256, model.size
+        self._ask(())
 
-    def read(self, crops: Grey, earthing: Sequence[bool]) -> list[Reading]:
-        answer = self._ask(crops, earthing)
-        self.name, self.sha256 = answer.name, answer.sha256
-        return answer.readings
-
-    def _ask(self, crops: Grey | None, earthing: Sequence[bool]) -> Answer:
+    def _ask(self, pictures: Sequence[Grey], earthing: Sequence[bool] = ()) -> list[Any]:
         self._number += 1
-        request = Request(self._number, crops, earthing, self.urgent, time.monotonic())
+        request = Request(self._number, self._model, pictures, earthing, self.urgent, time.monotonic())
         while True:
             self._link.send(request)
             while answer := self._link.receive(RESEND_S):
                 if isinstance(answer, Answer) and answer.number == request.number:
-                    return answer
+                    self.name, self.sha256, self.size = answer.name, answer.sha256, answer.size
+                    return answer.results
             self._while_waiting()
+
+
+class RemoteReader(Remote):
+    def read(self, crops: Grey, earthing: Sequence[bool]) -> list[Reading]:
+        return self._ask(list(crops), earthing)
+
+
+class RemoteFinder(Remote):
+    def find(self, pictures: Sequence[Grey]) -> list[list[Detection]]:
+        """Boxes are in pixels of the pictures given, though only what the model can use is sent."""
+        small = [fitted(picture, self.size) for picture in pictures]
+        return [
+            [
+                _enlarged(one, picture.shape[1] / sent.shape[1], picture.shape[0] / sent.shape[0])
+                for one in found
+            ]
+            for found, picture, sent in zip(self._ask(small), pictures, small, strict=True)
+        ]
+
+
+def _enlarged(detection: Detection, across: float, down: float) -> Detection:
+    x0, y0, x1, y1 = detection.box
+    return replace(detection, box=(x0 * across, y0 * down, x1 * across, y1 * down))

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # the supervisor imports this too, and does without OpenCV
     from detectors.runtime.crops import Grey, Size
-    from detectors.runtime.reading import Reading
+
+READER = "reader"
+CROPS_A_PICTURE = 4  # what a whole picture counts for in a batch
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     number: int
-    crops: Grey | None  # None asks only which model it is
-    earthing: Sequence[bool]
+    model: str  # READER, or the name or path of a model that finds boxes
+    pictures: Sequence[Grey]  # with none, it only asks which model that is
+    earthing: Sequence[bool]  # for the reader
     urgent: bool  # a switch is moving
     sent_at: float
 
     @property
-    def count(self) -> int:
-        return len(self.earthing)
+    def load(self) -> int:
+        return len(self.pictures) * (1 if self.model == READER else CROPS_A_PICTURE)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     number: int
-    readings: list[Reading]
+    results: list[Any]  # for each picture, a reading or a list of detections
     name: str
     sha256: str
     size: Size

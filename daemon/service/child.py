@@ -6,11 +6,20 @@ import os
 import signal
 import threading
 from pathlib import Path
+from pkgutil import resolve_name
 
+import cv2
 import numpy.ma  # noqa: F401  # NumPy would load it in each worker, at its first quantile
 
-from daemon.cameras.worker import work
+import daemon.cameras.switch_worker  # noqa: F401
 from daemon.logs import start_log
+
+# Only the first is imported ahead, since the others are few and bring libraries that it does without.
+ROLES = {
+    "worker": "daemon.cameras.switch_worker:work",
+    "thermal": "daemon.thermal.worker:work",
+    "detector": "daemon.inference.server:serve",
+}
 
 
 def run(name: str, role: str, *arguments: object) -> None:
@@ -19,12 +28,8 @@ def run(name: str, role: str, *arguments: object) -> None:
     Path("/proc/self/comm").write_text(f"bw-{role}")
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     start_log(name)
-    if role == "worker":
-        work(*arguments)  # type: ignore[arg-type]
-    else:
-        from daemon.inference.server import serve  # ONNX Runtime, which workers do without
-
-        serve(*arguments)  # type: ignore[arg-type]
+    cv2.setNumThreads(1)
+    resolve_name(ROLES[role])(*arguments)
 
 
 def _end_with_supervisor() -> None:

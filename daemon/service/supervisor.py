@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from daemon.cameras.messages import EvidenceRequest, Report
+from daemon.cameras.messages import EvidenceRequest, Observation, Report, WakeRequest
 from daemon.channels import Channels
 from daemon.clock import Moment
 from daemon.config.loading import Config
 from daemon.config.plan import plan_cameras, plan_switches
 from daemon.outputs.metrics import Metrics
 from daemon.outputs.output import Output
+from daemon.provisional import Provisional
 from daemon.service.crew import Crew
 from daemon.service.desk import Desk
 from daemon.switches.terms import Position, Reason
@@ -33,6 +34,8 @@ JOURNAL_PATIENCE_S = 3 * REFRESH_S
 class Supervisor:
     """Other threads take `lock` before they touch it."""
 
+    config: Config
+
     def __init__(
         self,
         journal: Journal,
@@ -47,6 +50,7 @@ class Supervisor:
         self.outputs = outputs
         self.metrics = metrics
         self.yard = Yard()
+        self.channels = channels
         self.crew = Crew(channels, metrics)
         self.desk = Desk(self.yard, journal, outputs, self.crew.detector, Moment.present())
         self.ticked_at = self._reviewed_at = self._refreshed_at = 0.0
@@ -64,13 +68,11 @@ class Supervisor:
         with self.lock:
             moment = Moment.present()
             self.yard.config_sha256 = config.sha256
-            self._record(self.yard.configure(plan_switches(settings), self._known, moment))
-            self._record(News(self.desk.follow_settings(moment)))
-            self.crew.configure(plan_cameras(settings), settings.detector, moment.now)
+            self._provisional = Provisional(settings)
+            self._follow_plans(moment)
             self.journal.max_events = settings.storage.max_events
             self._evidence.max_bytes = settings.storage.evidence_mb * 1_000_000
-            lapses_s = [bay.switch.timers.invalid_after_s for bay in self.yard.bays.values()]
-            self._refresh_s = min([REFRESH_S, *(seconds / 3 for seconds in lapses_s)])
+            self.config = config
 
     def step(self) -> None:
         messages = self.crew.receive(self.ticked_at + TICK_S - time.monotonic())
@@ -102,25 +104,41 @@ class Supervisor:
             self._evidence.stop()
             self._record(self.yard.retire(list(self.yard.bays), Moment.present()))
 
+    def _follow_plans(self, moment: Moment) -> None:
+        settings = self._provisional.settings
+        self._record(self.yard.configure(plan_switches(settings), self._known, moment))
+        self._record(News(self.desk.follow_settings(moment)))
+        self.crew.configure(plan_cameras(settings), settings.detector, moment.now)
+        lapses_s = [bay.switch.timers.invalid_after_s for bay in self.yard.bays.values()]
+        self._refresh_s = min([REFRESH_S, *(seconds / 3 for seconds in lapses_s)])
+
     def _take(self, camera: str, report: Report, moment: Moment) -> None:
         if report.trouble:
             self.yard.lose(camera, report.trouble)
-        if observation := report.observation:
+        if isinstance(observation := report.observation, Observation):
             news = self.yard.observe(camera, observation, moment)
             news.drafts = [self._with_evidence(d) if d.kind == "position" else d for d in news.drafts]
             for draft in news.drafts:
                 self.metrics.expect(draft.id, observation.at)
             self._record(news)
+            if observation.proposals and self._provisional.adopt(camera, observation.proposals):
+                self._follow_plans(moment)
 
     def _with_evidence(self, draft: Draft) -> Draft:
         switch, previous = str(draft.details["switch"]), draft.details["previous"]
         log.info("switch %s: %s, was %s", switch, draft.details["position"], previous or "unknown")
-        name, folder = self._evidence.new_folder(draft.id)
-        for camera in {pole.camera for pole in self.yard.bays[switch].plan}:
-            self.crew.ask(
-                camera, EvidenceRequest(folder, switch, previous if isinstance(previous, Position) else None)
-            )
+        name = self._gather(switch, draft.id, previous if isinstance(previous, Position) else None)
         return replace(draft, details={**draft.details, "evidence": name})
+
+    def _gather(self, switch: str, event_id: str, previous: Position | None = None) -> str:
+        """Has the switch's cameras store their evidence, and returns where."""
+        name, folder = self._evidence.new_folder(event_id)
+        self._ask_cameras(EvidenceRequest(folder, switch, previous))
+        return name
+
+    def _ask_cameras(self, request: EvidenceRequest | WakeRequest) -> None:
+        for camera in {pole.camera for pole in self.yard.bays[request.switch].plan}:
+            self.crew.ask(camera, request)
 
     def _tick(self, moment: Moment) -> None:
         self.ticked_at = moment.now

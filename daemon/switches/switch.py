@@ -33,6 +33,7 @@ class Switch:
         self.quality = Quality.INVALID
         self.reason: Reason | None = Reason.STARTING
         self.in_service = True
+        self.provisional = False  # nobody has accepted its regions
         self.partly_unseen = False
         self._seen_before_start = seen_at
         self._found: tuple[Position | None, ...] | None = None  # the poles when `position` last held
@@ -125,4 +126,6 @@ class Switch:
             return Quality.QUESTIONABLE, Reason.IN_TRAVEL
         if self.chattering(now):
             return Quality.QUESTIONABLE, Reason.CHATTER
+        if self.provisional:
+            return Quality.QUESTIONABLE, Reason.PROVISIONAL
         return Quality.GOOD, None

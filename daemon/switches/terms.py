@@ -31,6 +31,7 @@ class Reason(StrEnum):
     OUT_OF_SERVICE = auto()
     IN_TRAVEL = auto()
     CHATTER = auto()
+    PROVISIONAL = auto()
     UNREADABLE = auto()
     VIEW_OBSCURED = auto()
     VIEW_MOVED = auto()

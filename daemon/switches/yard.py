@@ -139,8 +139,8 @@ class Yard:
             "last_seen_at": _stamp(moment, change.last_seen_at),
             "poles": change.poles,
             "confidence": round(change.confidence, 3),
-            "model": seen.model,
-            "model_sha256": seen.model_sha256,
+            "model": seen.models[state.switch].name,
+            "model_sha256": seen.models[state.switch].sha256,
             "config_sha256": self.config_sha256,
         }
         return Draft("position", moment.stamp(change.at), details)
@@ -165,9 +165,9 @@ def _start(name: str, plan: tuple[PolePlan, ...], known: State | None, moment: M
     )
     seen_at = min(moment.at(state.last_seen_at), moment.now) if state.last_seen_at else NEVER
     position = Position(state.position) if state.position else None
-    return Bay(
-        plan, Switch([pole.id.pole for pole in plan], plan[0].timers, position, seen_at), state, moment.now
-    )
+    switch = Switch([pole.id.pole for pole in plan], plan[0].timers, position, seen_at)
+    switch.provisional = plan[0].provisional
+    return Bay(plan, switch, state, moment.now)
 
 
 def _details(state: State) -> dict[str, object]:
