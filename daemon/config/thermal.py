@@ -61,13 +61,17 @@ class Part(Table):
     phases: dict[Name, Box] = Field(
         min_length=1, max_length=12, description="A region around the same part in each phase."
     )
-    switch: Name | None = Field(None, description="The switch that it belongs to. Name the phases as its poles.")
+    switch: Name | None = Field(
+        None, description="The switch that it belongs to. Name the phases as its poles."
+    )
     alarm: Limits | None = Field(None, description="Its own limits. Keys left out are the camera's.")
 
 
 class Thermal(Table):
     parts: dict[Name, Part] = Field({}, max_length=MAX_PARTS, description="What to measure, by name.")
-    detect: bool | None = Field(None, description="Find equipment with the model. Unset: if there are no parts.")
+    detect: bool | None = Field(
+        None, description="Find equipment with the model. Unset: if there are no parts."
+    )
     model: File | None = Field(None, description="A model of your own, in place of the shipped one.")
     kelvin_per_count: float | None = Field(None, gt=0, le=1, description="The scale of 16-bit frames...")
     offset_c: float = Field(-273.15, ge=-1000, le=1000, description="...and the temperature of count 0.")

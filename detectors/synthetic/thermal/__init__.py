@@ -1,0 +1,1 @@
+"""The thermal mode: substation equipment as an infrared camera shows it."""

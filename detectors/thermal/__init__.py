@@ -1,0 +1,1 @@
+"""Infrared pictures: their temperatures, their palettes and their hot spots."""
