@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from detectors.runtime.fitting import fitted
-
 from daemon.channels import Link
 from daemon.inference.messages import READER, Answer, Request
 from detectors.runtime.crops import Grey
 from detectors.runtime.detection import Detection
+from detectors.runtime.fitting import fitted
 from detectors.runtime.reading import Reading
 
 RESEND_S = 1.0

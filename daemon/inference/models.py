@@ -2,10 +2,9 @@
 
 from functools import cache, partial
 
-from detectors.runtime.finder import Finder
-
 from daemon.config.settings import Detector
 from daemon.inference.messages import READER
+from detectors.runtime.finder import Finder
 from detectors.runtime.reader import Reader
 
 
