@@ -27,7 +27,7 @@ def check_files(config: Config) -> None:
         except DetectorError as error:
             raise config.error(("detector", "reader"), str(error)) from None
     if settings.mqtt and (settings.mqtt.ca_file or settings.mqtt.cert_file):
-        from daemon.outputs.mqtt import tls_context
+        from daemon.outputs.session import tls_context
 
         try:
             tls_context(settings.mqtt)
@@ -76,7 +76,7 @@ def _camera(plan: CameraPlan) -> str:
 
 
 def _broker(settings: Mqtt) -> str:
-    from daemon.outputs.mqtt import Session
+    from daemon.outputs.session import Session
 
     Session(settings, f"bladewatch-check-{uuid4().hex[:6]}").close()  # the daemon's id would push it off
     return "connected"

@@ -51,16 +51,19 @@ def open_postgres(url: str, username: str | None = None, password: str | None = 
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Connection]:
-    """The local history, for a command. It never changes the file."""
-    engine = open_sqlite(path, read_only=True)
+def reading(source: Path | Engine) -> Iterator[Connection]:
+    """A history, for a command. It never changes it."""
+    engine = open_sqlite(source, read_only=True) if isinstance(source, Path) else source
+    name, mend = (
+        (source, "the file and its permissions") if isinstance(source, Path) else ("database", "its url")
+    )
     try:
         with engine.connect() as connection:
-            if revision(connection) != REVISIONS[-1]:
-                raise StorageError(f"{path}: its schema is older; start the daemon once to upgrade it")
+            if revision(connection) not in REVISIONS:
+                raise StorageError(f"{name}: it holds no history yet; start the daemon once")
             yield connection
     except DBAPIError as error:
-        raise StorageError(f"{path}: {describe(error)}; check the file and its permissions") from None
+        raise StorageError(f"{name}: {describe(error)}; check {mend}") from None
     finally:
         engine.dispose()
 

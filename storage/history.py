@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
-from storage.records import Event, State, plain
-from storage.schema import alarms, events, states
+from storage.records import OF_STATE, Event, State, Temperature, plain
+from storage.schema import alarms, events, states, temperatures
 
 LARGEST_NUMBER = 2**63 - 1
 
 
 def find_events(
     connection: Connection,
-    site: str,
+    site: str | None,
     *,
     switch: str | None = None,
     kind: str | None = None,
@@ -22,10 +22,18 @@ def find_events(
     until: datetime | None = None,
     last: int | None = None,
 ) -> Iterator[Event]:
-    """Streams events in the order in which they were stored. Both time limits are inclusive."""
+    """Streams events in order. Both time limits are inclusive.
+
+    A switch has its position and quality, or with another `kind` the events of that kind about it.
+    """
     query = select(events.c.number, events.c.payload)
-    if switch is not None:
-        query = query.where(events.c.site == site, events.c.switch == switch)
+    if site is not None:
+        query = query.where(events.c.site == site)
+    if switch is not None and kind in (None, *OF_STATE):
+        query = query.where(events.c.switch == switch)
+    elif switch is not None:
+        about = func.coalesce(*(events.c.payload[key].as_string() for key in ("switch", "subject")))
+        query = query.where(about == switch)
     if kind is not None:
         query = query.where(events.c.kind == kind)
     if since is not None:
@@ -42,6 +50,53 @@ def find_events(
 def events_after(connection: Connection, number: int, most: int) -> list[tuple[int, Event]]:
     query = select(events.c.number, events.c.payload).where(events.c.number > number)
     return [(row.number, row.payload) for row in connection.execute(query.order_by("number").limit(most))]
+
+
+def events_of_epoch(
+    connection: Connection, site: str, epoch: str, first_seq: int, last_seq: int, most: int
+) -> list[Event]:
+    query = select(events.c.payload).where(events.c.epoch == epoch, events.c.seq.between(first_seq, last_seq))
+    found: list[Event] = list(connection.scalars(query.order_by(events.c.seq).limit(most)))
+    return [event for event in found if event["site"] == site]
+
+
+def find_temperatures(
+    connection: Connection,
+    site: str,
+    *,
+    part: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> Iterator[Temperature]:
+    """Streams them, oldest first."""
+    query = select(temperatures).where(temperatures.c.site == site)
+    if part is not None:
+        query = query.where(temperatures.c.part == part)
+    if since is not None:
+        query = query.where(temperatures.c.time >= since)
+    if until is not None:
+        query = query.where(temperatures.c.time <= until)
+    rows = connection.execute(query.order_by("time", "number"), execution_options={"yield_per": 1000})
+    return map(_temperature, rows)
+
+
+def temperatures_after(connection: Connection, number: int, most: int) -> list[tuple[int, Temperature]]:
+    query = select(temperatures).where(temperatures.c.number > number).order_by("number").limit(most)
+    return [(row.number, _temperature(row)) for row in connection.execute(query)]
+
+
+def temperatures_copied(local: Connection, copy: Connection, site: str) -> int:
+    """The local number of the last temperature that the copy was given."""
+    key = [temperatures.c[name] for name in ("site", "part", "time", "phase")]
+    newest = select(*key).where(temperatures.c.site == site).order_by(temperatures.c.number.desc())
+    if (last := copy.execute(newest.limit(1)).first()) is None:
+        return 0
+    same = (column == value for column, value in zip(key, last, strict=True))
+    return local.scalar(select(temperatures.c.number).where(*same)) or 0
+
+
+def _temperature(row: Row[Any]) -> Temperature:
+    return Temperature(*(getattr(row, name) for name in Temperature.__slots__))
 
 
 def last_event(connection: Connection) -> tuple[int, Event] | None:

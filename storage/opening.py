@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from storage import history, schema, writing
 from storage.database import describe, is_damage, migrate, open_sqlite
 from storage.errors import StorageError
-from storage.records import Event, State
+from storage.records import OF_STATE, Event, State
 from storage.reserve import Reserve
 
 log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ def _open(path: Path, site: str, reserve: Reserve, aside: str | None) -> Opened:
     for event in (event for event in unsaved if event["site"] == site):
         if event["kind"] == "alarm":
             alarms[event["alarm"], event["subject"]] = writing.alarm_after(event)
-        else:
+        elif event["kind"] in OF_STATE:
             states[event["switch"]] = writing.state_after(event)
     number = max([number, *cursors.values()])
     epoch, seq = (last["epoch"], last["seq"]) if last and goes_on else (new_epoch(), 0)

@@ -1,6 +1,6 @@
 """What the history holds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -37,6 +37,10 @@ class Draft:
 # An event is its JSON payload. It is stored and sent as it is, so that a repeat is identical and
 # fields of other releases pass through.
 Event = dict[str, Any]
+
+
+def subject_of(event: Event) -> str:
+    return str(event["switch" if event["kind"] in OF_STATE else "subject"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,3 +80,15 @@ class Temperature:
 
 def payload(record: State | Temperature) -> dict[str, object]:
     return {name: plain(getattr(record, name)) for name in record.__slots__}
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """How a site stands after one event."""
+
+    number: int
+    epoch: str
+    seq: int
+    states: Sequence[State]
+    alarms: Sequence[Mapping[str, Any]]
+    temperatures: Sequence[Temperature]

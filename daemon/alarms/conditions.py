@@ -13,9 +13,13 @@ Condition = tuple[Key, str | bool | None]
 WITH_PICTURES = {Reason.UNREADABLE, Reason.VIEW_OBSCURED, Reason.VIEW_MOVED, Reason.VIEW_AWAY}
 
 
+def alarming(bay: Bay) -> bool:
+    return bay.switch.in_service and not bay.switch.provisional
+
+
 def of_yard(yard: Yard, now: float) -> Iterator[Condition]:
     for name, bay in yard.bays.items():
-        conditions = _of_switch(bay, now) if bay.switch.in_service else dict.fromkeys(OF_SWITCHES, False)
+        conditions = _of_switch(bay, now) if alarming(bay) else dict.fromkeys(OF_SWITCHES, False)
         yield from (((alarm, name), condition) for alarm, condition in conditions.items())
     for camera, switches in yard.poles.items():
         watched = [(yard.bays[name], pole) for name, poles in switches.items() for pole in poles]

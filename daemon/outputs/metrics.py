@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -13,12 +13,17 @@ from daemon.alarms.kinds import Priority
 from daemon.cameras.messages import Report
 from daemon.inference.messages import Pulse
 from daemon.switches.terms import Position, Quality
-from storage.records import Event, State
+from storage.records import Event, State, Temperature
 
 RATE_WINDOW_S = 10
 MAX_AWAITED = 1000
 Metric = TypeVar("Metric", bound=MetricWrapperBase)
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 60)
+THERMAL = {
+    "max_c": ("temperature_celsius", "The hottest point of a part."),
+    "over_phases_k": ("temperature_over_phases_kelvin", "Its rise over the other phases."),
+    "over_ambient_k": ("temperature_over_ambient_kelvin", "Its rise over ambient."),
+}
 
 
 @dataclass(slots=True)
@@ -60,6 +65,9 @@ class Metrics:
         self._quality = make(Gauge, "switch_quality", "1 for the present quality.", "switch", "quality")
         self._alarms = make(Gauge, "alarms_active", "Active alarms.", "priority")
         self._backlog = make(Gauge, "backlog_events", "Events that an output has still to deliver.", "output")
+        self._temperatures = {
+            value: make(Gauge, name, meaning, "part", "phase") for value, (name, meaning) in THERMAL.items()
+        }
         self.restarts = make(Counter, "restarts", "Restarts of a worker or the detector.", "process")
         self._decode = self._histogram("decode_seconds", "Decoding one frame.")
         self._queue = self._histogram("queue_seconds", "A frame's crops waiting for the detector.")
@@ -125,6 +133,13 @@ class Metrics:
             self._alarms.labels(priority).set(alarms.count(priority))
         for output, backlog in backlogs.items():
             self._backlog.labels(output).set(backlog)
+
+    def set_temperatures(self, temperatures: Sequence[Temperature]) -> None:
+        for value, gauge in self._temperatures.items():
+            gauge.clear()
+            for one in temperatures:
+                if (known := getattr(one, value)) is not None:
+                    gauge.labels(one.part, one.phase).set(known)
 
     def _make(self, kind: type[Metric], name: str, meaning: str, *labels: str) -> Metric:
         return kind(name, meaning, labels, namespace="bladewatch", registry=self.registry)

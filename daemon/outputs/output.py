@@ -6,19 +6,30 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 
 from daemon.backoff import Backoff
 from storage.errors import StorageError
 from storage.journal import Journal
-from storage.records import Event, State
+from storage.records import Event, Snapshot, State
 
 log = logging.getLogger(__name__)
 
 BATCH = 200
 IDLE_S = 0.5
 
-# Takes events, and the current states once it has every event before them. Returns when the far end has them.
-Deliver = Callable[[Sequence[Event], Sequence[State]], None]
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """The next events, and how the site stands once the far end has every event before that."""
+
+    events: Sequence[Event]
+    number: int  # of the last of them, or of the last before
+    snapshot: Snapshot | None
+    changed: Sequence[State]  # those of the snapshot's states that this connection has not had
+
+
+Deliver = Callable[[Delivery], None]
 
 
 class DeliveryError(Exception):
@@ -26,14 +37,14 @@ class DeliveryError(Exception):
 
 
 class Output(ABC):
-    def __init__(self, name: str, journal: Journal, *, from_start: bool) -> None:
+    def __init__(self, name: str, journal: Journal, *, from_start: bool, owed: bool = True) -> None:
         self.name = name
         self.journal = journal
         self.trouble: tuple[float, str] | None = None  # since when, and what
         self.delivering = False
         self.thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._stopping = threading.Event()
-        journal.follow(name, from_start=from_start)
+        journal.follow(name, from_start=from_start, owed=owed)
 
     def stop(self) -> None:
         """Its thread ends once it has delivered all, or at its next failure."""
@@ -42,6 +53,10 @@ class Output(ABC):
     @abstractmethod
     def connect(self) -> AbstractContextManager[Deliver]:
         """A connection. It is left without an error only on a clean stop."""
+
+    def delivered(self, number: int) -> None:
+        """`deliver` has returned, which for most outputs means that the far end has the events."""
+        self.journal.acknowledge(self.name, number)
 
     def _run(self) -> None:
         backoff = Backoff(0.25, 3)
@@ -59,17 +74,18 @@ class Output(ABC):
     def _pump(self, deliver: Deliver, backoff: Backoff) -> None:
         version = -1
         sent: dict[str, State] = {}
+        cursor = self.journal.cursor(self.name)
         while True:
             stopping = self._stopping.is_set()
-            last, states = self.journal.states()
-            cursor = self.journal.cursor(self.name)
-            numbered = [one for one in self.journal.after(cursor, BATCH) if one[0] <= last]
+            snapshot = self.journal.snapshot()
+            numbered = [one for one in self.journal.after(cursor, BATCH) if one[0] <= snapshot.number]
+            cursor = numbered[-1][0] if numbered else cursor
             done = len(numbered) < BATCH
-            changed = [state for state in states if sent.get(state.switch) is not state] if done else []
-            deliver([event for _, event in numbered], changed)
+            changed = [one for one in snapshot.states if sent.get(one.switch) is not one] if done else []
+            deliver(Delivery([event for _, event in numbered], cursor, snapshot if done else None, changed))
             sent |= {state.switch: state for state in changed}
             if numbered:
-                self.journal.acknowledge(self.name, numbered[-1][0])
+                self.delivered(cursor)
             if not self.delivering:
                 log.info("%s: connected", self.name)
                 self.trouble, self.delivering = None, True

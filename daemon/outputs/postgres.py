@@ -1,23 +1,29 @@
 """Keeps a copy of the history in PostgreSQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from daemon.config.links import Database
-from daemon.outputs.output import Deliver, DeliveryError, Output
+from daemon.outputs.output import Deliver, Delivery, DeliveryError, Output
 from storage import history, writing
 from storage.database import describe, migrate, open_postgres
 from storage.errors import StorageError
 from storage.journal import Journal
-from storage.records import Event, State
+
+TEMPERATURES_AT_ONCE = 2000
+
+
+def open_database(settings: Database) -> Engine:
+    return open_postgres(settings.url.get_secret_value(), *settings.login(settings.url))
 
 
 @contextmanager
 def database(settings: Database) -> Iterator[Engine]:
-    engine = open_postgres(settings.url.get_secret_value(), *settings.login(settings.url))
+    engine = open_database(settings)
     try:
         yield engine
     except (SQLAlchemyError, StorageError) as error:
@@ -30,20 +36,27 @@ class PostgresOutput(Output):
     def __init__(self, settings: Database, journal: Journal) -> None:
         super().__init__("postgresql", journal, from_start=True)
         self._settings = settings
+        self._copied = 0  # the local number of the last temperature
 
     @contextmanager
     def connect(self) -> Iterator[Deliver]:
         with database(self._settings) as engine:
             migrate(engine)
             self._rewind_if_replaced(engine)
+            with engine.connect() as copy, self.journal.reading() as local:
+                self._copied = history.temperatures_copied(local, copy, self.journal.site)
+            yield partial(self._deliver, engine)
 
-            def deliver(events: Sequence[Event], states: Sequence[State]) -> None:
-                if events or states:
-                    with engine.begin() as connection:
-                        writing.store(connection, events)
-                        writing.refresh(connection, self.journal.site, states)
-
-            yield deliver
+    def _deliver(self, engine: Engine, delivery: Delivery) -> None:
+        if not (delivery.events or delivery.changed or self.journal.temperatures()):
+            return
+        with self.journal.reading() as local:
+            numbered = history.temperatures_after(local, self._copied, TEMPERATURES_AT_ONCE)
+        with engine.begin() as connection:
+            writing.store(connection, delivery.events)
+            writing.refresh(connection, self.journal.site, delivery.changed)
+            writing.store_temperatures(connection, self.journal.site, [one for _, one in numbered])
+        self._copied = numbered[-1][0] if numbered else self._copied
 
     def _rewind_if_replaced(self, engine: Engine) -> None:
         """A database that lacks the last event it acknowledged is new or restored, and gets all again."""

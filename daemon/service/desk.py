@@ -1,21 +1,30 @@
-"""The alarm desk: weighs the daemon's own health, and takes the operators' actions."""
+"""The alarm desk: weighs the daemon's own health and the contacts, and takes the operators' actions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from daemon.alarms import conditions
 from daemon.alarms.board import Board
 from daemon.alarms.kinds import OF_CAMERAS, OF_SWITCHES, Alarm
 from daemon.clock import ClockCheck, Moment, kernel_is_synchronised
-from daemon.config.loading import suggest
-from daemon.errors import InputError
+from daemon.config.settings import Settings
+from daemon.outputs.inbox import Inbox
+from daemon.outputs.mqtt import MqttOutput
 from daemon.outputs.output import Output
 from daemon.service.processes import Child
 from daemon.switches.yard import Yard
+from daemon.witness.contacts import Contacts
+from daemon.witness.naming import bay_named
 from storage.journal import Journal
 from storage.records import Draft
 
 TROUBLE_AFTER_S = 10.0  # a broker, a database or the detector may be away this long without an alarm
-OUTPUT_ALARMS = {"mqtt": Alarm.BROKER_TROUBLE, "postgresql": Alarm.DATABASE_TROUBLE}
+MASTER_LOST_AFTER_S = 60.0  # a master may wait 30 s between its tries
+OUTPUT_ALARMS = {
+    "mqtt": Alarm.BROKER_TROUBLE,
+    "postgresql": Alarm.DATABASE_TROUBLE,
+    "redis": Alarm.REDIS_TROUBLE,
+}
+OF_OUTPUTS = (*OUTPUT_ALARMS.values(), Alarm.MASTER_LOST)
 
 
 class Desk:
@@ -25,7 +34,11 @@ class Desk:
         self.board = Board(journal.opened.alarms, start)
         self.config_trouble: str | bool = False
         self.clock_trusted = False
+        self.contacts = Contacts(yard)
+        self.inbox = next((output.inbox for output in outputs if isinstance(output, MqttOutput)), Inbox())
+        self.inbox.listen("contacts", {f"bladewatch/{journal.site}/contact/+": self.contacts.hear})
         self._yard = yard
+        self._thermal_cameras: Collection[str] = ()
         self._journal = journal
         self._outputs = {output.name: output for output in outputs}
         self._detector = detector
@@ -34,26 +47,32 @@ class Desk:
         self._damage_told: str | None = None
 
     def review(self, moment: Moment) -> list[Draft]:
-        drafts = self.board.expire(moment)
-        for key, condition in (*self._of_daemon(moment), *conditions.of_yard(self._yard, moment.now)):
+        drafts = self.board.expire(moment) + self.contacts.take_heard(moment)
+        of_yard = (*conditions.of_yard(self._yard, moment.now), *self.contacts.conditions(moment.now))
+        for key, condition in (*self._of_daemon(moment), *of_yard):
             drafts += self.board.set(key, condition, moment)
         return drafts
 
-    def follow_settings(self, moment: Moment) -> list[Draft]:
+    def follow_settings(self, moment: Moment, settings: Settings | None = None) -> list[Draft]:
         """Applies what is out of service, and clears the alarms of what is no longer there."""
+        if settings:
+            self.contacts.settings, self._thermal_cameras = (
+                settings.contacts,
+                list(getattr(settings, "thermal", ())),
+            )
         for name, bay in self._yard.bays.items():
             bay.switch.in_service = not self.board.is_active((Alarm.OUT_OF_SERVICE, name))
         gone = [
             (alarm, subject)
             for alarm, subject in self.board.active()
-            if (alarm in OF_CAMERAS and subject not in self._yard.poles)
+            if (alarm in OF_CAMERAS and subject not in (*self._yard.poles, *self._thermal_cameras))
+            or (alarm in OF_OUTPUTS and subject not in self._outputs)
             or (alarm in (*OF_SWITCHES, Alarm.OUT_OF_SERVICE) and subject not in self._yard.bays)
         ]
         return [draft for key in gone for draft in self.board.set(key, False, moment)]
 
     def set_service(self, switch: str, in_service: bool, moment: Moment, **note: str) -> list[Draft]:
-        if switch not in self._yard.bays:
-            raise InputError(f'no switch "{switch}"; {suggest(switch, self._yard.bays)}')
+        bay_named(self._yard, switch)
         condition = not in_service and (note.get("why") or True)
         drafts = self.board.set((Alarm.OUT_OF_SERVICE, switch), condition, moment, **note)
         return drafts + self.follow_settings(moment)
@@ -75,9 +94,10 @@ class Desk:
         silent = moment.now - (heard_at or self._start.now) > TROUBLE_AFTER_S
         yield (Alarm.DETECTOR_TROUBLE, "detector"), silent or (False if heard_at else None)
 
-        for name, alarm in OUTPUT_ALARMS.items():
-            output = self._outputs.get(name)
-            if output is None or output.delivering:
+        for name, output in self._outputs.items():
+            alarm = OUTPUT_ALARMS.get(name, Alarm.MASTER_LOST)  # a master is named by its address
+            patience_s = TROUBLE_AFTER_S if name in OUTPUT_ALARMS else MASTER_LOST_AFTER_S
+            if output.delivering:
                 yield (alarm, name), False
-            elif (trouble := output.trouble) and moment.now - trouble[0] > TROUBLE_AFTER_S:
+            elif (trouble := output.trouble) and moment.now - trouble[0] > patience_s:
                 yield (alarm, name), trouble[1]

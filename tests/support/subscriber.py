@@ -29,7 +29,7 @@ class Subscriber:
         client.on_connect = lambda *_: client.subscribe("bladewatch/#", qos=1)
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = lambda _client, _data, m: self.messages.append(
-            Message(m.topic, json.loads(m.payload), bool(m.retain), time.monotonic())
+            Message(m.topic, json.loads(m.payload or "{}"), bool(m.retain), time.monotonic())
         )
         client.reconnect_delay_set(0.1, 0.2)
         if prepare:

@@ -1,0 +1,1 @@
+"""The control centre's collector: many sites from MQTT into one history."""
