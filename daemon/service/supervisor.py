@@ -19,6 +19,7 @@ from daemon.service.crew import Crew
 from daemon.service.desk import Desk
 from daemon.switches.terms import Position, Reason
 from daemon.switches.yard import News, Yard, unwatched
+from daemon.witness.confirmations import Confirmations
 from storage.evidence import Evidence
 from storage.journal import Journal
 from storage.presence import MARK_S, Presence
@@ -53,6 +54,7 @@ class Supervisor:
         self.channels = channels
         self.crew = Crew(channels, metrics)
         self.desk = Desk(self.yard, journal, outputs, self.crew.detector, Moment.present())
+        self.confirmations = Confirmations(self.yard, self._gather, self._wake)
         self.ticked_at = self._reviewed_at = self._refreshed_at = 0.0
         self._refresh_s = REFRESH_S
         self._presence = presence
@@ -102,12 +104,14 @@ class Supervisor:
         with self.lock:
             self.crew.stop()
             self._evidence.stop()
-            self._record(self.yard.retire(list(self.yard.bays), Moment.present()))
+            moment = Moment.present()
+            self._record(self.yard.retire(list(self.yard.bays), moment))
+            self._record(News(self.confirmations.age(moment)))
 
     def _follow_plans(self, moment: Moment) -> None:
         settings = self._provisional.settings
         self._record(self.yard.configure(plan_switches(settings), self._known, moment))
-        self._record(News(self.desk.follow_settings(moment)))
+        self._record(News(self.desk.follow_settings(moment, settings)))
         self.crew.configure(plan_cameras(settings), settings.detector, moment.now)
         lapses_s = [bay.switch.timers.invalid_after_s for bay in self.yard.bays.values()]
         self._refresh_s = min([REFRESH_S, *(seconds / 3 for seconds in lapses_s)])
@@ -121,6 +125,7 @@ class Supervisor:
             for draft in news.drafts:
                 self.metrics.expect(draft.id, observation.at)
             self._record(news)
+            self._record(News(self.confirmations.observe(camera, observation, moment)))
             if observation.proposals and self._provisional.adopt(camera, observation.proposals):
                 self._follow_plans(moment)
 
@@ -136,6 +141,9 @@ class Supervisor:
         self._ask_cameras(EvidenceRequest(folder, switch, previous))
         return name
 
+    def _wake(self, switch: str, until: float) -> None:
+        self._ask_cameras(WakeRequest(switch, until))
+
     def _ask_cameras(self, request: EvidenceRequest | WakeRequest) -> None:
         for camera in {pole.camera for pole in self.yard.bays[request.switch].plan}:
             self.crew.ask(camera, request)
@@ -143,6 +151,7 @@ class Supervisor:
     def _tick(self, moment: Moment) -> None:
         self.ticked_at = moment.now
         self._record(self.yard.age(moment))
+        self._record(News(self.confirmations.age(moment)))
         if moment.now - self._reviewed_at >= MARK_S:
             self._reviewed_at = moment.now
             self._marker.submit(self._presence.mark)
