@@ -139,17 +139,10 @@ class Composer:
         return behind * scale(rng, 0.15, 0.9) if night else behind
 
     def _roof_line(self) -> Field:
-        """Where a nearer surface begins. Level edges and bands are what a reader mistakes for a blade."""
-        rng, (width, height) = self._rng, self._size
+        rng = self._rng
         if maybe(rng, 0.15):
             return self._patch(pick(rng, self._skylines))
-        angle = pick(
-            rng, (rng.normal(0, 0.06), rng.normal(0, 0.2), rng.normal(np.pi / 2, 0.08), rng.uniform(0, 3))
-        )
-        x, y = (np.arange(n, dtype=np.float32) - rng.uniform(0, n) for n in (width, height))
-        distance = y[:, None] * float(np.cos(angle)) + x * float(np.sin(angle))
-        inside = scale(rng, 0.8, 14) - np.abs(distance) if maybe(rng, 0.5) else distance * side(rng)
-        return np.asarray(inside.clip(0, 1))
+        return textures.roof_line(rng, self._size)
 
     def _obstacle(self, hidden: float) -> Field:
         """A post, a person or something on the lens, across the whole height of the region."""

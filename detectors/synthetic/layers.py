@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.runtime.crops import Size
 from detectors.synthetic import clutter
 from detectors.synthetic.camera import Camera, Window, extent, grown
 from detectors.synthetic.chance import Rng, maybe, pick, scale, side
@@ -32,7 +33,7 @@ from detectors.synthetic.solids import (
     playing,
     scaled,
 )
-from detectors.synthetic.stage import Light, Picture, stage
+from detectors.synthetic.stage import Light, Picture, Stage, stage
 from detectors.synthetic.switch import SWEEP_STEPS, Switch, any_viewpoint
 from detectors.synthetic.textures import Field
 
@@ -98,11 +99,17 @@ class Look:
 
 def draw_layer(solids: Solids, look: Look, camera: Camera, region: Window) -> Picture:
     """Day, infrared, cover and role over the region and its margin, turned level as `crops.cut` does."""
-    window = grown(region, MARGIN)
-    solids = camera.sees(solids, window)
     width, height = SIZE[0] * SUPERSAMPLING, SIZE[1] * SUPERSAMPLING
     size = (height, width) if is_upright(region) else (width, height)
-    canvas = stage((width, width))
+    pixels = draw_bare(stage((width, width)), solids, look, camera, grown(region, MARGIN), size)
+    return np.ascontiguousarray(np.rot90(pixels) if is_upright(region) else pixels)
+
+
+def draw_bare(
+    canvas: Stage, solids: Solids, look: Look, camera: Camera, window: Window, size: Size
+) -> Picture:
+    """Day, infrared, cover and role. It is drawn at `size`, and comes out SUPERSAMPLING times smaller."""
+    solids = camera.sees(solids, window)
     drawn = canvas.draw(solids, look.colours(solids, camera), look.lights, camera, window, size)
     coarse = np.s_[::SUPERSAMPLING, ::SUPERSAMPLING]
     roles = np.rint(drawn[coarse][..., 2] / ROLE_STEP).astype(np.uint8)
@@ -111,7 +118,7 @@ def draw_layer(solids: Solids, look: Look, camera: Camera, region: Window) -> Pi
     )
     shadow = _near_shadows(canvas.depth(size)[coarse], look.shadow_steps)
     pixels[..., :2] = pixels[..., :2] * (1 - shadow[..., None] * look.shadow_depths)
-    return np.ascontiguousarray(np.rot90(pixels) if is_upright(region) else pixels, np.uint8)
+    return pixels.astype(np.uint8)
 
 
 def _near_shadows(depth: Field, steps: NDArray[np.int64]) -> Field:
@@ -165,7 +172,7 @@ def _switch_layers(rng: Rng, switch: Switch, camera: Camera) -> Iterator[Layer]:
     look = Look.random(rng, camera)
     sweep = maybe(rng, 0.15 if switch.type in ("centre-break", INDOOR) else 0.45)
     region = _drawn_by_eye(rng, switch.outline(camera, 1, SWEEP_STEPS if sweep else (0,)))
-    extras = _surroundings(rng, camera, switch.type)
+    extras = surroundings(rng, camera, switch.type)
     nearer = 0 if camera.position[1] < 0 else 2
     neighbours = [index for index in (0, 2) if maybe(rng, 0.4 if index == nearer else 0.7)]
 
@@ -220,7 +227,7 @@ def _drawn_by_eye(rng: Rng, outline: Window) -> Window:
     return grown(outline, (x[0], y[0], x[1], y[1]))
 
 
-def _surroundings(rng: Rng, camera: Camera, switch_type: str) -> Solids:
+def surroundings(rng: Rng, camera: Camera, switch_type: str) -> Solids:
     """Equipment behind the pole, and now and then a post or wires in front."""
     right, _, forward = camera.axes
     parts = []

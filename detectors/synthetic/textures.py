@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.runtime.crops import Size
-from detectors.synthetic.chance import Rng, maybe, pick, scale
+from detectors.synthetic.chance import Rng, maybe, pick, scale, side
 
 Field = NDArray[np.floating]
 Surface = Callable[[Rng, Size], Field]
@@ -108,6 +108,17 @@ def skyline(rng: Rng, size: Size, ragged: float) -> Field:
     """1 below a hill or tree line and 0 above. `ragged` is its rise and fall as a share of the height."""
     line = 0.5 + ragged * clouds(rng, (size[0], 2), 0.62)[0]
     return np.asarray((np.arange(size[1])[:, None] - line * size[1]).clip(0, 1), np.float32)
+
+
+def roof_line(rng: Rng, size: Size) -> Field:
+    """Where a nearer surface begins. Level edges and bands are what a network mistakes for a blade."""
+    angle = pick(
+        rng, (rng.normal(0, 0.06), rng.normal(0, 0.2), rng.normal(np.pi / 2, 0.08), rng.uniform(0, 3))
+    )
+    x, y = (np.arange(n, dtype=np.float32) - rng.uniform(0, n) for n in size)
+    distance = y[:, None] * float(np.cos(angle)) + x * float(np.sin(angle))
+    inside = scale(rng, 0.8, 14) - np.abs(distance) if maybe(rng, 0.5) else distance * side(rng)
+    return np.asarray(inside.clip(0, 1))
 
 
 def surface(rng: Rng, size: Size) -> Field:

@@ -14,7 +14,7 @@ from detectors.runtime.reader import CLASSES
 from detectors.synthetic.chance import Rng
 from detectors.synthetic.compose import Composer
 from detectors.synthetic.layer_files import LayerFiles
-from detectors.synthetic.solids import Role
+from detectors.training.batch import part_maps
 
 MAX_SURFACES = 3000
 SMOOTHING = 0.02
@@ -34,10 +34,7 @@ def batches(rng: Rng, layers: LayerFiles, size: Size, count: int) -> Iterator[Ba
     composer = Composer(rng, size, layers.clutter(), min(MAX_SURFACES, len(layers)))
     while True:
         crops = [composer.any_crop(layers[index]) for index in rng.integers(len(layers), size=count)]
-        roles = np.stack([crop.roles for crop in crops])
-        masks = np.stack((roles >= Role.BLADE, roles == Role.TIP, roles == Role.HEAD), axis=1)
-        # A blade is often thinner than a cell, so a cell that is half covered counts in full.
-        parts = (functional.avg_pool2d(torch.from_numpy(masks).float(), MAP_STRIDE) * 2).clamp(max=1)
+        parts = part_maps(np.stack([crop.roles for crop in crops]), MAP_STRIDE)
         yield Batch(
             torch.from_numpy(np.stack([crop.pixels for crop in crops])),
             torch.tensor(
