@@ -1,4 +1,4 @@
-"""False colour: painting heat in a palette, and getting the heat back. Heat is a grey picture, white for hot."""
+"""False colour: paints heat in a palette, and gets it back. Heat is a grey picture, white for hot."""
 
 from functools import cache
 from typing import cast
@@ -22,13 +22,13 @@ RAINBOWS = {
     "turbo": "30123b 434eba 4685fa 2ab9ee 1ae4b6 55fa76 a1fd3d d7e535 faba39 fb8122 e5470b bc2002 7a0403",
     "spectrum": "0000ff 00ffff 00ff00 ffff00 ff0000",
     "violet-spectrum": "aa00ff 0000ff 00ff00 ffff00 ff8000 ff0000",
-    "rain": "000020 003c8c 0078dc 28a064 c8d214 ffb414 ff2846 ff8c82 fff0dc",
-    "high-contrast": "000000 d200d2 0000a0 00dcdc 006400 e6e600 c81414 ffffff",
+    "rain": "010349 00297b 004ab3 0171df 0a919e 71bc16 d4d702 f3ca09 ff9b19 fc2d38 f62d5a fe9087 ffe7cd",
+    "contrast": "000000 a300a2 9100ca 00119f 00aad2 00a280 206500 adc200 b78700 7d0202 bd2222 e47574 fcf8f7",
     "full-spectrum": "000000 0000ff 00ffff 00ff00 ffff00 ff0000 ff00ff ffffff",
 }
 PALETTES = {**BRIGHTENING, **RAINBOWS, "black-hot": "ffffff 000000"}
 
-SAMPLE = (48, 36)
+SAMPLE = (96, 72)
 COLOUR_STEP = 8  # of the table from colour to heat
 RAINBOW_HANDICAP = 1.25  # a part of a rainbow may look like another palette
 GREY_WITHIN = 6
@@ -58,9 +58,11 @@ def unpainted(picture: Pixels) -> Pixels:
         return grey
     sample = _sample(picture)
     cells = tuple((sample // COLOUR_STEP).T)
-    misfits = {name: float(_inverse(name)[1][cells].mean()) for name in RAINBOWS}
+    levels = _sample(grey)[:, 0] // COLOUR_STEP
+    weights = np.bincount(levels)[levels] ** -0.75  # so that a wide, even sky does not decide alone
+    misfits = {name: weights @ _inverse(name)[1][cells] for name in RAINBOWS}
     best = min(misfits, key=lambda name: misfits[name])
-    if _misfit_of_brightness(sample, _sample(grey)[:, 0]) <= RAINBOW_HANDICAP * misfits[best]:
+    if weights @ _misfits_of_brightness(sample, levels) <= RAINBOW_HANDICAP * misfits[best]:
         return grey
     red, green, blue = cv2.split(picture // COLOUR_STEP)
     # At a sharp edge JPEG mixes two colours into a third, which stands for quite another heat.
@@ -76,7 +78,7 @@ def heat_of(picture: Pixels) -> Pixels:
 
 
 def _seems_black_hot(grey: Pixels) -> bool:
-    """Outdoors, wires and steelwork are warmer than what lies behind them, and the sky is coldest overhead."""
+    """Wires and steelwork are warmer than what lies behind them, and the sky is coldest overhead."""
     small = cv2.resize(grey, (128, 96), interpolation=cv2.INTER_AREA)
     detail = small.astype(np.float32) - cv2.medianBlur(small, 15)
     thin_and_bright = (detail**3).sum() / (np.abs(detail**3).sum() + 1)
@@ -93,12 +95,11 @@ def _is_grey(picture: Pixels) -> bool:
     return bool(np.ptp(_sample(picture), axis=1).mean() < GREY_WITHIN)
 
 
-def _misfit_of_brightness(colours: Pixels, brightness: Pixels) -> float:
-    """How far a colour lies, on average, from the mean of those that are as bright."""
-    levels = brightness // COLOUR_STEP
+def _misfits_of_brightness(colours: Pixels, levels: Pixels) -> NDArray[np.floating]:
+    """How far each colour lies from the mean of those that are as bright."""
     counts = np.bincount(levels).clip(1)
     means = np.column_stack([np.bincount(levels, channel) / counts for channel in colours.T])
-    return float(np.linalg.norm(colours - means[levels], axis=1).mean())
+    return np.asarray(np.linalg.norm(colours - means[levels], axis=1))
 
 
 @cache

@@ -117,7 +117,7 @@ def _gantry(rng: Rng) -> Scene:
     for (at, way), *_ in (piece.terminals for piece in set_):
         onward = way if droop < 180 else X
         wires.append(steelwork.conductor(at, onward, at + onward * 14 + Z, 0.03, radius))
-        back = at * (-1, 1, 1) if len(ends) == 2 else at + (rng.normal(-2, 2), rng.normal(0, 1), -7)
+        back = at * (-1, 1, 1) if len(ends) == 2 else at + X * rng.normal(-2, 2) + Y * rng.normal() - Z * 7
         wires.append(steelwork.conductor(at, -Z, back, rng.uniform(0.1, 0.5), radius))
     if maybe(rng, 0.35):
         guard = equipment.line_arrester(rng).placed(

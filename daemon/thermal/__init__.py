@@ -1,0 +1,1 @@
+"""Thermal cameras: measuring, grading and alarms."""

@@ -1,0 +1,67 @@
+"""The equipment that a fixed thermal camera has found. A piece keeps its name and its place for good."""
+
+import logging
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter, ValidationError
+
+from daemon.config.thermal_plan import ThermalPlan
+from detectors.runtime.detection import Box, Detection
+from storage.files import write_whole
+
+log = logging.getLogger(__name__)
+
+LOOKS_TO_ADOPT = 3
+MAX_PIECES = 24
+SAME_PLACE = 0.5  # of the smaller box
+
+Parts = dict[str, dict[str, Box]]  # regions by part, then by phase
+STORED = TypeAdapter(Parts)
+
+
+class Roster:
+    def __init__(self, plan: ThermalPlan) -> None:
+        self._plan = plan
+        self._found: Parts = {}
+        self._recent: list[Sequence[Detection]] = []
+        if plan.roster_file and plan.roster_file.exists():
+            try:
+                self._found = STORED.validate_json(plan.roster_file.read_bytes())
+            except (OSError, ValidationError):
+                log.warning("%s cannot be read, so the equipment is found anew", plan.roster_file)
+
+    @property
+    def parts(self) -> Parts:
+        """Those found, and those of the settings."""
+        return self._found | {name: part.phases for name, part in self._plan.thermal.parts.items()}
+
+    def see(self, found: Sequence[Detection]) -> None:
+        """Takes one look's boxes, in fractions of the frame, and adopts those that the last looks shared."""
+        self._recent = [*self._recent, found][-LOOKS_TO_ADOPT:]
+        if len(self._recent) < LOOKS_TO_ADOPT:
+            return
+        for one in sorted(found, key=lambda one: one.box):
+            places = [box for phases in self._found.values() for box in phases.values()]
+            steady = all(
+                any(other.label == one.label and _same_place(one.box, other.box) for other in look)
+                for look in self._recent
+            )
+            if steady and len(places) < MAX_PIECES and not any(_same_place(one.box, box) for box in places):
+                phases = self._found.setdefault(f"{self._plan.name}-{one.label}", {})
+                phases[str(len(phases) + 1)] = one.box
+                log.info("found %s %d at %s", one.label, len(phases), [round(edge, 3) for edge in one.box])
+                self._store()
+
+    def _store(self) -> None:
+        assert self._plan.roster_file
+        try:
+            write_whole(self._plan.roster_file, STORED.dump_json(self._found))
+        except OSError as error:
+            log.warning("%s cannot be written: %s", self._plan.roster_file, error.strerror)
+
+
+def _same_place(one: Box, other: Box) -> bool:
+    across = min(one[2], other[2]) - max(one[0], other[0])
+    down = min(one[3], other[3]) - max(one[1], other[1])
+    smaller = min((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
+    return across > 0 and across * down > SAME_PLACE * smaller
