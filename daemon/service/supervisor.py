@@ -12,6 +12,7 @@ from daemon.channels import Channels
 from daemon.clock import Moment
 from daemon.config.loading import Config
 from daemon.config.plan import plan_cameras, plan_switches
+from daemon.config.thermal_plan import plan_thermal
 from daemon.outputs.metrics import Metrics
 from daemon.outputs.output import Output
 from daemon.provisional import Provisional
@@ -19,6 +20,7 @@ from daemon.service.crew import Crew
 from daemon.service.desk import Desk
 from daemon.switches.terms import Position, Reason
 from daemon.switches.yard import News, Yard, unwatched
+from daemon.thermal.patrol import Patrol
 from daemon.witness.confirmations import Confirmations
 from storage.evidence import Evidence
 from storage.journal import Journal
@@ -55,6 +57,7 @@ class Supervisor:
         self.crew = Crew(channels, metrics)
         self.desk = Desk(self.yard, journal, outputs, self.crew.detector, Moment.present())
         self.confirmations = Confirmations(self.yard, self._gather, self._wake)
+        self.patrol = Patrol(self.desk.board, self.desk.inbox, self.yard, journal, evidence, self.crew.ask)
         self.ticked_at = self._reviewed_at = self._refreshed_at = 0.0
         self._refresh_s = REFRESH_S
         self._presence = presence
@@ -81,7 +84,10 @@ class Supervisor:
         with self.lock:
             moment = Moment.present()
             for camera, report in self.crew.hear(messages, moment.now):
-                self._take(camera, report, moment)
+                if camera in self.patrol.cameras:
+                    self._record(News(self.patrol.take(camera, report, moment)))
+                else:
+                    self._take(camera, report, moment)
             if moment.now - self.ticked_at >= TICK_S:
                 self._tick(moment)
 
@@ -105,6 +111,7 @@ class Supervisor:
             self.crew.stop()
             self._evidence.stop()
             moment = Moment.present()
+            self.patrol.stop(moment)
             self._record(self.yard.retire(list(self.yard.bays), moment))
             self._record(News(self.confirmations.age(moment)))
 
@@ -112,7 +119,10 @@ class Supervisor:
         settings = self._provisional.settings
         self._record(self.yard.configure(plan_switches(settings), self._known, moment))
         self._record(News(self.desk.follow_settings(moment, settings)))
-        self.crew.configure(plan_cameras(settings), settings.detector, moment.now)
+        self._record(News(self.patrol.configure(settings, moment)))
+        self.crew.configure(
+            {**plan_cameras(settings), **plan_thermal(settings)}, settings.detector, moment.now
+        )
         lapses_s = [bay.switch.timers.invalid_after_s for bay in self.yard.bays.values()]
         self._refresh_s = min([REFRESH_S, *(seconds / 3 for seconds in lapses_s)])
 
@@ -155,7 +165,7 @@ class Supervisor:
         if moment.now - self._reviewed_at >= MARK_S:
             self._reviewed_at = moment.now
             self._marker.submit(self._presence.mark)
-            self._record(News(self.desk.review(moment)))
+            self._record(News(self.desk.review(moment) + self.patrol.review(moment)))
         if moment.now - self._refreshed_at >= self._refresh_s:
             self._refreshed_at = moment.now
             self.journal.record([], self.yard.states(moment))
