@@ -1,6 +1,7 @@
 """The manual names everything in the closed lists, and its examples work."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -33,9 +34,10 @@ def test_nothing_is_left_out(name, words):
     assert [word for word in words if word not in page(name)] == []
 
 
-def test_every_setting_is_on_some_page():
-    manual = "".join(document.read_text() for document in ROOT.glob("docs/*.md"))
-    assert [key for key in KEYS if key not in manual] == []
+def test_the_settings_page_is_up_to_date_and_has_every_key(capsys):
+    runpy.run_path(str(ROOT / "scripts" / "settings_page.py"), run_name="__main__")
+    assert capsys.readouterr().out == page("settings.md")
+    assert [key for key in KEYS if key not in page("settings.md")] == []
 
 
 def test_each_alarm_has_its_documented_priority():

@@ -24,7 +24,9 @@ class Export(StrEnum):
     CSV = "csv"
 
 
-ConfigOption = Annotated[Path, typer.Option("--config", "-c", help="The site's TOML file.")]
+ConfigOption = Annotated[
+    Path, typer.Option("--config", "-c", envvar="BLADEWATCH_CONFIG", help="The site's TOML file.")
+]
 FormatOption = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
 ByOption = Annotated[
     str, typer.Option(default_factory=getpass.getuser, help="Who does it; by default, this user.")
@@ -50,7 +52,7 @@ def show(rows: Iterable[Mapping[str, object]], columns: Sequence[str], form: For
     if form == Export.CSV:
         writer = csv.writer(sys.stdout)
         writer.writerow(columns)
-        writer.writerows([_cell(row.get(name)) for name in columns] for row in rows)
+        writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
         return
 
     from rich.console import Console
@@ -65,7 +67,7 @@ def show(rows: Iterable[Mapping[str, object]], columns: Sequence[str], form: For
     console.print(table)
 
 
-def _cell(value: object) -> object:
+def cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     return (
         f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

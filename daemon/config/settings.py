@@ -24,22 +24,30 @@ class Timers(Table):
     frozen_after_s: Seconds = Field(30, description="Identical frames for this long are a frozen stream.")
     questionable_after_s: Seconds = Field(5, description="Unreadable for this long is `questionable`.")
     invalid_after_s: Seconds = Field(30, description="Unreadable for this long is `invalid`.")
-    chatter_changes: int = Field(5, ge=2, le=1000, description="This many changes are chatter...")
-    chatter_window_s: Seconds = Field(60, description="...when they fall within this time.")
+    chatter_changes: int = Field(5, ge=2, le=1000, description="This many changes in the window are chatter.")
+    chatter_window_s: Seconds = Field(60, description="That window.")
 
 
 class Storage(Table):
-    evidence_mb: int = Field(2000, ge=1, description="Above this size the oldest evidence is deleted.")
-    max_events: int | None = Field(None, ge=1000, description="Keep only this many events. Unset keeps all.")
+    evidence_mb: int = Field(2000, ge=1, description="Above this size, the oldest evidence is deleted.")
+    max_events: int | None = Field(
+        None,
+        ge=1000,
+        description="Keep only the newest so many events, and any that an output is still owed.",
+    )
 
 
 class Detector(Table):
     reader: File | None = Field(None, description="A reader model of your own, in place of the shipped one.")
-    emb_yolo: File | None = Field(None, description="Likewise, an EMB-YOLO model of your own.")
-    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="`auto` takes a GPU if one works.")
+    emb_yolo: File | None = Field(None, description="An EMB-YOLO model of your own.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="`cpu` or `cuda`. `auto` takes a GPU if one works, and logs its choice."
+    )
     threads: int = Field(1, ge=1, le=64, description="Cores that one batch may use.")
-    max_batch: int = Field(32, ge=1, le=1024, description="A batch closes at this many crops...")
-    deadline_ms: float = Field(2, ge=0, le=500, description="...or this long after its first crop came.")
+    max_batch: int = Field(32, ge=1, le=1024, description="A batch closes at so many crops; a frame is four.")
+    deadline_ms: float = Field(
+        2, ge=0, le=500, description="It closes at the latest this long after it began."
+    )
 
     @property
     def finder(self) -> str:
@@ -51,7 +59,12 @@ class Camera(Login):
     ca_file: File | None = Field(None, description="Who signed the camera's certificate, if not a system CA.")
     period_s: Seconds = Field(1, description="The time between snapshots, or between a folder's pictures.")
     max_blind_s: float | None = Field(None, ge=0, le=10, description="Overrides the site's value.")
-    delay_s: float = Field(2, ge=0, le=60, description="The longest that a picture takes to get here.")
+    delay_s: float = Field(
+        2,
+        ge=0,
+        le=60,
+        description="The longest that a picture takes to arrive. A confirmation allows for it.",
+    )
 
 
 class Pole(Table):
@@ -67,10 +80,10 @@ class Switch(Timers):
     )
     sweep: dict[Name, Box] = Field({}, description="A region over the whole travel, by pole.")
     kind: Literal["disconnector", "earthing"] = Field(
-        "disconnector", description="An earthing switch needs stronger evidence for `closed`."
+        "disconnector", description="Or `earthing`, for which `closed` needs as much proof as `open`."
     )
     judge: Literal["reader", "emb-yolo", "both"] = Field(
-        "reader", description="The model that reads it. With `both`, they must agree."
+        "reader", description="`reader`, `emb-yolo`, or `both` in agreement."
     )
     view: Name | None = Field(None, description="On a pan-tilt camera, the preset that shows this switch.")
 
@@ -90,7 +103,9 @@ class ProvisionalSwitch(Switch):
 
 class Settings(Timers):
     site: Name = Field(description="The substation's name in topics and in the history.")
-    data_dir: Location = Field("data", validate_default=True, description="Where everything is stored.")
+    data_dir: Location = Field(
+        "data", validate_default=True, description="Holds the history, evidence, view references and lessons."
+    )
     max_blind_s: float = Field(
         3, ge=0, le=10, description="With keyframes further apart, every frame is decoded. 0 always does."
     )
