@@ -1,7 +1,6 @@
 """What an engineer does on site: accepts a camera's view, and states a switch's position."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -10,25 +9,30 @@ import cv2
 
 from daemon.cameras.grabbing import grab
 from daemon.cameras.references import Reference
-from daemon.cameras.schooling import Schooling, sound_lessons
+from daemon.cameras.schooling import Reads, Schooling, sound_lessons
 from daemon.config.loading import Config, suggest
 from daemon.config.plan import CameraPlan, PolePlan, plan_cameras, plan_switches
 from daemon.errors import InputError
+from daemon.provisional import Provisional
 from daemon.switches.terms import Reason
+from daemon.writing import as_daemon
 from detectors.runtime.crops import Grey, window
 from detectors.runtime.pictures import load_grey
-from detectors.runtime.reader import Reader
 from detectors.view import Match
 from storage.lessons import Lesson, LessonBook, TaughtPole
 from storage.records import stamp
+from storage.review import Doubt
 
 LESSON_FRAMES = 3
 MAX_LESSONS = 20  # of one switch; each costs a little time on every frame
 UNREADABLE = "the picture is dark, dazzled or covered; try again in better light"
 
+End = Literal["open", "closed"]
+
 
 def accept_view(config: Config, camera: str, preset: str | None, picture: Path | None) -> None:
-    plans = plan_cameras(config.settings)
+    settings = Provisional(config.settings, read_only=True).settings
+    plans = {name: plan for name, plan in plan_cameras(settings).items() if plan.poles}
     if camera not in plans:
         raise InputError(f'no camera "{camera}" shows a switch; {suggest(camera, plans)}')
     reference = Reference(plans[camera], preset)
@@ -42,7 +46,7 @@ def accept_view(config: Config, camera: str, preset: str | None, picture: Path |
 class Teacher:
     """One switch's lessons. A running daemon takes up each change by itself."""
 
-    def __init__(self, config: Config, switch: str) -> None:
+    def __init__(self, config: Config, switch: str, reader: Reads) -> None:
         settings = config.settings
         if switch not in settings.switches:
             raise InputError(f'no switch "{switch}"; {suggest(switch, settings.switches)}')
@@ -53,30 +57,32 @@ class Teacher:
             name: Reference(plan, self._poles[0].view) for name, plan in self._cameras.items()
         }
         self._book = LessonBook(settings.data_dir, switch)
-        self._reader = Reader(settings.detector.reader)
+        self._reader = reader
 
-    def teach(
-        self, position: Literal["open", "closed"], pictures: Sequence[Path], by: str, insist: bool
-    ) -> None:
+    def teach(self, position: End, pictures: Sequence[Path], by: str, insist: bool) -> None:
         """Without `pictures`, it looks through the cameras."""
-        if len(self._book.numbers()) >= MAX_LESSONS:
-            raise InputError(f"a switch keeps at most {MAX_LESSONS} lessons; undo an old one first")
         if len(pictures) > LESSON_FRAMES or (pictures and len(self._cameras) > 1):
             raise InputError(f"--picture: give up to {LESSON_FRAMES}, for a switch that one camera shows")
         frames = {name: self._frames(plan, pictures) for name, plan in self._cameras.items()}
         files: dict[str, bytes] = {}
         poles = {pole.id.pole: self._photograph(pole, frames[pole.camera], files) for pole in self._poles}
-        number, now = self._book.next_number(), stamp(datetime.now(UTC))
-        lesson = Lesson(number, self._switch, position, now, by, insist, self._reader.sha256, poles, files)
-        if objection := self._objections([*sound_lessons(self._book), lesson]).get(number):
-            raise InputError(f"the lesson is refused. {objection}")
-        with _writing(self._book.folder):
-            self._book.add(lesson)
+        self._add(position, by, insist, poles, files)
+
+    def teach_doubt(self, doubt: Doubt, files: dict[str, bytes], position: End, by: str) -> None:
+        """Its author saw only the crops, and not the switch. So it names no view, and verifies nothing."""
+        drawn = {pole.id.pole: [list(region) for region in pole.regions] for pole in self._poles}
+        if any(drawn.get(name) != pole.regions for name, pole in doubt.poles.items()):
+            raise InputError("the switch's regions have changed since this picture; only label it")
+        poles = {
+            name: TaughtPole("", pole.regions, [[picture] for picture in pole.pictures])
+            for name, pole in doubt.poles.items()
+        }
+        self._add(position, by, False, poles, files)
 
     def undo(self, number: int) -> None:
         if number not in (numbers := self._book.numbers()):
             raise InputError(f"--undo: no lesson {number}; {suggest('', map(str, numbers))}")
-        with _writing(self._book.folder):
+        with as_daemon(self._book.folder):
             self._book.undo(number)
 
     def review(self) -> Iterator[dict[str, object]]:
@@ -88,6 +94,18 @@ class Teacher:
                 "in_use": lesson.number not in objections,
                 "objection": objections.get(lesson.number),
             }
+
+    def _add(
+        self, position: End, by: str, insist: bool, poles: dict[str, TaughtPole], files: dict[str, bytes]
+    ) -> None:
+        if len(self._book.numbers()) >= MAX_LESSONS:
+            raise InputError(f"a switch keeps at most {MAX_LESSONS} lessons; undo an old one first")
+        number, now = self._book.next_number(), stamp(datetime.now(UTC))
+        lesson = Lesson(number, self._switch, position, now, by, insist, self._reader.sha256, poles, files)
+        if objection := self._objections([*sound_lessons(self._book), lesson]).get(number):
+            raise InputError(f"the lesson is refused. {objection}")
+        with as_daemon(self._book.folder):
+            self._book.add(lesson)
 
     def _frames(self, camera: CameraPlan, pictures: Sequence[Path]) -> list[tuple[Grey, Match]]:
         reference = self._references[camera.name]
@@ -129,13 +147,5 @@ class Teacher:
 def _take_reference(reference: Reference, camera: str, grey: Grey) -> None:
     if not reference.take(grey):
         raise InputError(f'camera "{camera}": {UNREADABLE}')
-    with _writing(reference.path):
+    with as_daemon(reference.path):
         reference.save()
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; run this as the daemon's user") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from daemon.cameras import sources
 from daemon.cameras.decoding import LazyDecoder
+from daemon.cameras.frames import Frame
 from daemon.cameras.messages import Tally
 from daemon.cameras.packets import StreamError
 from daemon.config.plan import CameraPlan
@@ -17,6 +18,10 @@ PATIENCE_S = 65  # some cameras send a keyframe only once a minute
 
 
 def grab(plan: CameraPlan, count: int) -> list[Grey]:
+    return [frame.grey for frame in grab_frames(plan, count)]
+
+
+def grab_frames(plan: CameraPlan, count: int) -> list[Frame]:
     """A video file gives its first frames, and a folder its last picture."""
     path = plan.source.url
     if isinstance(path, Path) and path.is_dir():
@@ -24,13 +29,13 @@ def grab(plan: CameraPlan, count: int) -> list[Grey]:
     else:
         packets = sources.recorded(path, 0) if isinstance(path, Path) else sources.live(plan)
     decoder = LazyDecoder(Tally())
-    pictures: list[Grey] = []
+    pictures: list[Frame] = []
     after, deadline = -inf, time.monotonic() + PATIENCE_S
     try:
         for packet in packets:
             decoder.push(packet)
             for frame in decoder.frames(after, STEP_S):
-                pictures.append(frame.grey)
+                pictures.append(frame)
                 after = frame.at
             decoder.forget(before=after)
             if len(pictures) >= count or time.monotonic() > deadline:

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.options import ConfigOption
+from daemon.cli.options import ByOption, ConfigOption
 
 
 def command(
     camera: str,
     config: ConfigOption,
+    by: ByOption,
     preset: Annotated[
         str | None, typer.Option(help="On a pan-tilt camera, the view that is showing.")
     ] = None,
@@ -19,6 +20,9 @@ def command(
     """Accept what a camera shows now as its view. First make sure that the regions lie on their poles."""
     from daemon.commissioning import accept_view
     from daemon.config.loading import load
+    from storage.changes import record_command
 
-    accept_view(load(config, open_files=picture is None), camera, preset, picture)
+    loaded = load(config, open_files=picture is None)
+    accept_view(loaded, camera, preset, picture)
+    record_command(loaded.settings.data_dir, "accept_view", by, camera=camera, preset=preset)
     print(f'camera "{camera}" has a new reference; a running daemon takes it up by itself')

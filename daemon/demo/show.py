@@ -18,6 +18,7 @@ from amqtt.broker import Broker
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from daemon.demo.cameras import Cameras, Loop
 from daemon.demo.site import CLIP, describe, truth
 from daemon.errors import InputError
 from storage.records import Event
@@ -25,10 +26,18 @@ from storage.records import Event
 HOST = "127.0.0.1"
 STARTING_S = 30
 AFTER_LAST_S = 3
+# Two bays at work, out of step; a quiet one whose camera fails now and then; and a spare, to commission.
+LOOPS = {
+    "bay1": Loop(0, 40, 0),
+    "bay2": Loop(0, 40, 18),
+    "bay3": Loop(34, 40, 34, outage=(12, 42, 120)),
+    "spare": Loop(34, 40, 34),
+}
+SWITCH_PREFIXES = {"bay1": "02", "bay2": "03", "bay3": "04"}
 
 
-def events() -> Generator[tuple[str, Event], None, None]:
-    """Each event with its topic, until the clip's last operation is over."""
+def events(stay: bool) -> Generator[tuple[str, Event], None, None]:
+    """Each event with its topic, for ever, or until the clip's last operation is over."""
     port = free_port()
     _start_broker(port)
     inbox: SimpleQueue[tuple[str, Event]] = SimpleQueue()
@@ -46,7 +55,7 @@ def events() -> Generator[tuple[str, Event], None, None]:
         end = time.monotonic() + length_s + AFTER_LAST_S
         with suppress(Empty):
             while True:
-                yield inbox.get(timeout=max(end - time.monotonic(), 0))
+                yield inbox.get(timeout=None if stay else max(end - time.monotonic(), 0))
 
 
 def free_port() -> int:
@@ -67,12 +76,19 @@ def _start_broker(port: int) -> None:
 
 @contextmanager
 def _daemon(broker_port: int) -> Iterator[None]:
-    site = {"site": "demo", "mqtt": {"url": f"mqtt://{HOST}:{broker_port}"}}
-    site["http"] = {"listen": f"{HOST}:{free_port()}"}
+    site = {"site": "demo", "invalid_after_s": 12, "mqtt": {"url": f"mqtt://{HOST}:{broker_port}"}}
+    site["http"] = {"listen": (listen := f"{HOST}:{free_port()}")}
+    site["cameras"] = {name: {"url": url} for name, url in Cameras(HOST, LOOPS).urls.items()}
+    site["switches"] = {
+        prefix + name[-1]: switch
+        for camera, prefix in SWITCH_PREFIXES.items()
+        for name, switch in describe(CLIP, camera)["switches"].items()
+    }
     with tempfile.TemporaryDirectory(prefix="bladewatch-demo-") as folder:
         config = Path(folder, "site.toml")
-        config.write_text(tomlkit.dumps(site | describe(CLIP)), "utf-8")
+        config.write_text(tomlkit.dumps(site), "utf-8")
         print(f"The site's file is {config}, and the broker is on {HOST}:{broker_port}.", file=sys.stderr)
+        print(f"\n    The console is at http://{listen}\n", file=sys.stderr)
         with subprocess.Popen([sys.executable, "-P", "-m", "daemon", "run", "--config", config]) as daemon:
             try:
                 yield

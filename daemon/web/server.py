@@ -1,74 +1,76 @@
-"""Serves `/healthz`, `/metrics` and the API from a thread."""
+"""Serves `/healthz`, `/metrics`, the console's files and the API from a thread."""
 
 import socket
 import threading
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from daemon.alarms.kinds import Alarm
-from daemon.clock import Moment
-from daemon.errors import InputError
-from daemon.service.supervisor import Supervisor
-from daemon.web import alarms
-from daemon.web.guard import Guard
+from daemon.web.guard import HEADERS, Guard
+from daemon.web.station import Station
 
-NO_FAULT = (Alarm.OUT_OF_SERVICE, Alarm.POLE_DISCREPANCY, Alarm.TRAVEL_TIMEOUT, Alarm.CHATTER)
+if TYPE_CHECKING:
+    from daemon.service.supervisor import Supervisor
+
+STATIC = Path(__file__).with_name("static")
 
 
-def serve(supervisor: Supervisor, listener: socket.socket) -> None:
+def serve(supervisor: "Supervisor", listener: socket.socket) -> None:
+    from daemon.web.site import SiteStation  # the centre does without
+
+    start(SiteStation(supervisor), listener)
+
+
+def start(station: Station, listener: socket.socket) -> None:
     config = uvicorn.Config(
-        Guard(build(supervisor)),
+        build(station),
         log_config=None,
         log_level="error",
         lifespan="off",
         ws="none",
         proxy_headers=False,
+        server_header=False,
+        headers=HEADERS,
+        ssl_certfile=station.http.cert_file,
+        ssl_keyfile=station.http.key_file,
     )
     threading.Thread(target=uvicorn.Server(config).run, args=[[listener]], name="http", daemon=True).start()
 
 
-def build(supervisor: Supervisor) -> FastAPI:
-    # The stock documentation pages load from a CDN.
-    app = FastAPI(title="Bladewatch", docs_url=None, redoc_url=None, openapi_url="/api/v1/openapi.json")
-    app.include_router(alarms.router(supervisor), prefix="/api/v1")
-    scraping = threading.Lock()
+def build(station: Station) -> ASGIApp:
+    def health(_: Request) -> Response:
+        found = station.health()
+        return JSONResponse(asdict(found), 503 if found.status == "stuck" else 200)
 
-    @app.exception_handler(InputError)
-    def refuse(_: Request, error: InputError) -> Response:
-        return JSONResponse({"detail": str(error)}, 409)
+    def metrics(_: Request) -> Response:
+        return Response(station.metrics(), media_type=CONTENT_TYPE_LATEST)
 
-    @app.exception_handler(RequestValidationError)
-    def reject(_: Request, error: RequestValidationError) -> Response:
-        # The stock answer quotes the input, and fails where that is not valid text.
-        problems = (f"{problem['loc'][-1]!a}: {problem['msg']}" for problem in error.errors())
-        return JSONResponse({"detail": "; ".join(problems)}, 422)
+    @cache
+    def build_api() -> ASGIApp:
+        """Most sites are unmanned, and are spared its memory and start-up time until someone calls."""
+        from daemon.web.api import build_for
 
-    @app.get("/healthz")
-    def health() -> Response:
-        """503 if the daemon itself is stuck. `degraded` names what else is wrong."""
-        if not supervisor.making_progress():
-            return JSONResponse({"status": "stuck", "problems": []}, 503)
-        with supervisor.lock:
-            active = [key for key in supervisor.desk.board.active() if key[0] not in NO_FAULT]
-        problems = [{"alarm": alarm, "subject": subject} for alarm, subject in active]
-        return JSONResponse({"status": "degraded" if problems else "ok", "problems": problems})
+        return build_for(station)
 
-    @app.get("/metrics")
-    def metrics() -> Response:
-        journal = supervisor.journal
-        backlogs = {output.name: journal.backlog(output.name) for output in supervisor.outputs}
-        with scraping:
-            with supervisor.lock:
-                moment = Moment.present()
-                active = [alarm.priority for alarm, _ in supervisor.desk.board.active()]
-                states = supervisor.yard.states(moment)
-                supervisor.metrics.set_gauges(
-                    states, active, backlogs | {"sqlite": journal.unsaved}, moment.now
-                )
-            return Response(generate_latest(supervisor.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    async def api(scope: Scope, receive: Receive, send: Send) -> None:
+        app = build_api() if build_api.cache_info().currsize else await run_in_threadpool(build_api)
+        await app({**scope, "root_path": ""}, receive, send)
 
-    return app
+    routes = [
+        Route("/healthz", health),
+        Route("/metrics", metrics),
+        Mount("/api", api),
+        Mount("/", StaticFiles(directory=STATIC, html=True)),
+    ]
+    return Guard(Starlette(routes=routes), station)
