@@ -1,5 +1,6 @@
 """From one frame to a glimpse of each pole in it."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
@@ -13,11 +14,14 @@ from daemon.cameras.tracking import Glimpse, Track
 from daemon.config.plan import CameraPlan
 from daemon.survey import Proposal
 from daemon.switches.terms import Reason, Sighting
+from detectors.errors import DetectorError
 from detectors.runtime.crops import Grey, cut, window
 from detectors.runtime.limits import within_limits
 from detectors.runtime.reading import Reading
 from storage.files import version
 from storage.lessons import LessonBook
+
+log = logging.getLogger(__name__)
 
 REST_PERIOD_S = 0.95  # a pole at rest is read no more often than this
 
@@ -38,6 +42,7 @@ class Judge:
         self.asked_until: dict[str, float] = {}  # by switch, for a confirmation
         self._reader = reader
         self._finder = finder
+        self._finder_trouble = ""
         self._scout = Scout() if plan.scouting else None
         self._books = {switch: LessonBook(plan.data_dir, switch) for switch in self.switches}
         self._schooled_for: dict[str, object] = {}
@@ -101,7 +106,12 @@ class Judge:
         scout = self._scout if self._scout and self._scout.due(at) and in_view else None
         if not (self._finder and (tracks or scout)):
             return {}
-        [found] = self._finder.find([grey])
+        try:
+            [found] = self._finder.find([grey])
+        except DetectorError as error:
+            if str(error) != self._finder_trouble:
+                log.error("nothing can be found: %s", error)
+            found, self._finder_trouble = [], str(error)
         if scout:
             self.proposals = scout.see(at, found, grey.shape, [track.placed[0] for track in self.tracks])
         return {track: reading_at(track.placed[0], found, grey.shape) for track in tracks}

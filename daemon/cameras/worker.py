@@ -71,6 +71,7 @@ class Worker(ABC):
             timeout_s = 0
 
     def _report(self, observation: Seen | None, trouble: Reason | None) -> None:
-        self._supervisor.send(Report(self._tally, observation, trouble, self._detail))
+        detail = self._detail if trouble is self._trouble else ""
+        self._supervisor.send(Report(self._tally, observation, trouble, detail))
         self._tally.clear()
         self._reported_at = time.monotonic()

@@ -36,6 +36,14 @@ class Answer:
     size: Size
 
 
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """That model cannot be used. The others go on."""
+
+    number: int
+    why: str
+
+
 @dataclass(slots=True)
 class Pulse:
     """The detector's sign of life to the supervisor, with what it has done since the last."""

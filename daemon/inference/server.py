@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 from daemon.channels import Channels, Hub, Link
 from daemon.config.settings import Detector
 from daemon.inference.batching import Batcher
-from daemon.inference.messages import READER, Answer, Pulse, Request
+from daemon.inference.messages import READER, Answer, Pulse, Refusal, Request
 from daemon.inference.models import Models
+from detectors.errors import DetectorError
 from detectors.runtime.reader import Reader
 
 log = logging.getLogger(__name__)
@@ -30,7 +32,12 @@ def serve(identity: bytes, channels: Channels, settings: Detector) -> None:
             batcher.add(worker, request)
         if time.monotonic() >= batcher.due_at():
             batch = batcher.take()
-            for worker, answer in zip(batch, _answer(models, list(batch.values()), pulse), strict=True):
+            answers: Sequence[Answer | Refusal]
+            try:
+                answers = _answer(models, list(batch.values()), pulse)
+            except DetectorError as error:
+                answers = [Refusal(request.number, str(error)) for request in batch.values()]
+            for worker, answer in zip(batch, answers, strict=True):
                 workers.send(worker, answer)
         if time.monotonic() >= pulse_at:
             supervisor.send(pulse)
