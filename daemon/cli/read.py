@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from daemon.cli.options import Format, FormatOption, show
+from detectors.runtime.devices import Device
 
 ModelOption = Annotated[Path | None, typer.Option(help="A reader's ONNX file, in place of the shipped one.")]
+DeviceOption = Annotated[Device, typer.Option(help="auto takes a CUDA card if one works.")]
+ThreadsOption = Annotated[int, typer.Option(min=1, max=1024, help="For the network, on the CPU.")]
 
 
 def command(
@@ -16,13 +19,14 @@ def command(
     earthing: Annotated[
         bool, typer.Option("--earthing", help='Be as strict on "closed" as on "open".')
     ] = False,
+    device: DeviceOption = Device.CPU,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read the position of one pole in each picture."""
     from detectors.runtime.pictures import load_grey
     from detectors.runtime.reader import CLASSES, Reader
 
-    reader = Reader(model)
+    reader = Reader(model, device=device)
 
     def row(path: Path) -> dict[str, object]:
         reading = reader.read_picture(load_grey(path), earthing)

@@ -20,6 +20,7 @@ Folder = Annotated[Path, typer.Argument(help="Where to write. Made if it is miss
 Count = Annotated[int, typer.Option(min=1)]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same scenes.")]
 FrameSize = Annotated[str, typer.Option(metavar="WIDTHxHEIGHT")]
+Types = Annotated[list[str] | None, typer.Option("--type", help="Only these. May be repeated.")]
 
 
 @command.command()
@@ -54,15 +55,51 @@ def crops(folder: Folder, count: Count = 1000, seed: Seed = 0) -> None:
 
 
 @command.command()
-def frames(folder: Folder, count: Count = 100, size: FrameSize = "960x540", seed: Seed = 0) -> None:
+def frames(
+    folder: Folder, count: Count = 100, size: FrameSize = "960x540", switch_type: Types = None, seed: Seed = 0
+) -> None:
     """Whole frames with a box around each pole, as COCO."""
     pixels = _parse_size(size)
     with _rendering(folder):
         from numpy.random import default_rng
 
+        from detectors.synthetic.poles import TYPES
         from detectors.synthetic.stills import write_frames
 
-        write_frames(default_rng(seed), folder, _counted(count), pixels)
+        types = _chosen("--type", switch_type, TYPES)
+        write_frames(default_rng(seed), folder, _counted(count), pixels, types)
+
+
+@command.command()
+def scenes(folder: Folder, count: Count = 30_000, seed: Seed = 0) -> None:
+    """Boxed poles without backgrounds, for `train emb-yolo`. Runs with other seeds add to the folder."""
+    with _rendering(folder):
+        from numpy.random import default_rng
+
+        from detectors.synthetic.scene_files import save_scenes
+        from detectors.synthetic.scenes import random_scenes
+
+        made = islice(random_scenes(default_rng(seed)), count)
+        save_scenes(folder / f"scenes-{seed}.npy", zip(_counted(count), made, strict=True), count)
+
+
+@command.command()
+def thermograms(
+    folder: Folder,
+    count: Count = 100,
+    size: FrameSize = "384x288",
+    uses: Annotated[int, typer.Option(min=1, help="Pictures made from each rendered scene.")] = 1,
+    palette: Annotated[str | None, typer.Option(help="By default, any.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Infrared pictures with a box around each piece of equipment, as COCO."""
+    pixels = _parse_size(size)
+    with _rendering(folder):
+        from numpy.random import default_rng
+
+        from detectors.synthetic.thermal.stills import write_thermograms
+
+        write_thermograms(default_rng(seed), folder, _counted(count), pixels, uses=uses, palette=palette)
 
 
 @command.command()
@@ -72,9 +109,7 @@ def videos(
     size: FrameSize = "640x360",
     fps: Annotated[int, typer.Option(min=1, max=60)] = 10,
     scenario: Annotated[list[str] | None, typer.Option(help="Only these, in turn. May be repeated.")] = None,
-    switch_type: Annotated[
-        list[str] | None, typer.Option("--type", help="Only these. May be repeated.")
-    ] = None,
+    switch_type: Types = None,
     seed: Seed = 0,
 ) -> None:
     """H.264 videos of switches operating, each with its regions and true events as JSON."""

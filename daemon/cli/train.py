@@ -1,48 +1,120 @@
 """`bladewatch train`: makes model files."""
 
 import logging
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from daemon.cli.evaluate import LabelledFolders
+from daemon.cli.evaluate import SkipBadOption
 from daemon.cli.options import Format, FormatOption, show
+from daemon.cli.read import DeviceOption, ThreadsOption
 from detectors.errors import DetectorError
-from detectors.training.guards import needs_extra, writing
+from detectors.runtime.devices import Device
+from detectors.training.guards import needs_extra, writable, writing
+from detectors.training.run import Run
 
 command = typer.Typer(help="Train a model, or set its thresholds.", no_args_is_help=True)
+
+OUT_HELP = "The model file to write. Its checkpoint and curves go beside it."
+Steps = Annotated[int | None, typer.Option(min=1, help="By default, as the recipe says.")]
+Minutes = Annotated[float, typer.Option(min=0.01, help="Finish by then, in fewer steps.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32)]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint beside --out.")]
+Pretrained = Annotated[
+    bool, typer.Option(help="Start from ImageNet weights, if any fit. They are downloaded.")
+]
 
 
 @command.command()
 def reader(
     layers: Annotated[Path, typer.Argument(help="A folder from `bladewatch synth layers`.")],
-    out: Annotated[Path, typer.Option(help="The model file to write.")] = Path("reader.onnx"),
-    steps: Annotated[int, typer.Option(min=1, help="Of 64 crops each.")] = 10_000,
-    minutes: Annotated[float, typer.Option(min=0.01, help="Finish by then, in fewer steps.")] = float("inf"),
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-    threads: Annotated[int, typer.Option(min=1)] = 1,
-    pretrained: Annotated[
-        bool, typer.Option(help="Start from ImageNet weights, which are downloaded.")
-    ] = True,
+    out: Annotated[Path, typer.Option(help=OUT_HELP)] = Path("reader.onnx"),
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this file, or `reader`.")
+    ] = None,
+    steps: Steps = None,
+    minutes: Minutes = math.inf,
+    resume: Resume = False,
+    seed: Seed = 0,
+    threads: ThreadsOption = 1,
+    device: DeviceOption = Device.AUTO,
+    pretrained: Pretrained = True,
 ) -> None:
     """Train the reader on rendered layers."""
-    if out.is_dir() or not out.parent.is_dir():  # found out now, and not after an hour's work
-        raise DetectorError(f"--out {out}: give a file name in a folder that exists")
+    writable(out)
     with needs_extra("train"):
-        from detectors.training.loop import Budget, log
+        from detectors.runtime.reader import SHIPPED
         from detectors.training.reader import train_reader
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
+    source = SHIPPED if start == "reader" else Path(start) if start else None
+    _show_progress()
     with writing():
-        train_reader(layers, out, Budget(steps, minutes * 60), seed, threads, pretrained)
+        train_reader(layers, Run(out, steps, minutes * 60, seed, threads, device, source, pretrained, resume))
+
+
+@command.command("emb-yolo", help="Train EMB-YOLO, or a variant of it, to find switches in whole frames.")
+@command.command("infrared", help="Train the network that finds equipment in thermograms.")
+def detector(
+    context: typer.Context,
+    data: Annotated[
+        list[Path], typer.Argument(help="COCO, Pascal VOC or YOLO data sets, or folders from `synth scenes`.")
+    ],
+    out: Annotated[Path | None, typer.Option(help=OUT_HELP)] = None,
+    preset: Annotated[str | None, typer.Option(help="The recipe.")] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe or the network. May be repeated."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this file or shipped model.")
+    ] = None,
+    validation: Annotated[
+        list[Path] | None,
+        typer.Option("--val", help="Validate on this. By default, some cameras are held out."),
+    ] = None,
+    steps: Steps = None,
+    minutes: Minutes = math.inf,
+    resume: Resume = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out if it exists.")] = False,
+    skip_bad: SkipBadOption = False,
+    seed: Seed = 0,
+    threads: ThreadsOption = 1,
+    workers: Annotated[
+        int, typer.Option(min=0, help="Processes that load pictures. A GPU needs several.")
+    ] = 0,
+    device: DeviceOption = Device.AUTO,
+    pretrained: Pretrained = True,
+) -> None:
+    model = str(context.info_name)
+    out = writable(out or Path(f"{model}.onnx"))
+    if out.exists() and not (resume or overwrite):  # it may be in service
+        raise DetectorError(f"--out {out}: it exists; give another name, --resume or --overwrite")
+    with needs_extra("train"):
+        from detectors.runtime.finder import model_path
+        from detectors.training.detector import train_detector
+        from detectors.training.presets import preset_named
+    source = model_path(start) if start else None
+    run = Run(out, steps, minutes * 60, seed, threads, device, source, pretrained, resume)
+    recipe = preset_named(model, preset, fine_tuning=bool(start))
+    _show_progress()
+    with writing():
+        train_detector(data, recipe, run, changes or (), validation or (), workers, skip_bad)
+
+
+def _show_progress() -> None:
+    log = logging.getLogger("detectors.training")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
 
 
 @command.command()
 def thresholds(
     model: Annotated[Path, typer.Argument(help="The reader's ONNX file. It is rewritten.")],
-    folders: LabelledFolders,
+    folders: Annotated[
+        list[Path], typer.Argument(help="Crops in folders named open, closed, intermediate or no-switch.")
+    ],
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Set a reader's thresholds on half of the groups of labelled crops. The weights do not change."""

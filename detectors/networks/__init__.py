@@ -1,1 +1,1 @@
-"""The networks, in torch. Only training imports them."""
+"""The networks, in torch. Only training and the torch back end import them."""

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -45,6 +44,8 @@ class Attention(nn.Module):
 
 class ReaderNetwork(nn.Module):
     def __init__(self, size: Size, pretrained: bool = True) -> None:
+        import timm  # takes seconds, and the other networks do without it
+
         super().__init__()
         self.size = size
         source: Any = timm.create_model(BACKBONE, pretrained=pretrained, in_chans=1)

@@ -1,7 +1,9 @@
 """Reads picture files as arrays, the right way up."""
 
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -9,6 +11,8 @@ from PIL import Image, ImageOps
 from detectors.errors import DetectorError
 from detectors.runtime.crops import Grey
 from detectors.runtime.fitting import Pixels, with_channels
+
+T = TypeVar("T")
 
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 MAX_BYTES = 64_000_000
@@ -26,9 +30,13 @@ def decode_grey(data: bytes) -> Grey:
 
 def load_picture(path: Path, channels: int) -> Pixels:
     """Grey, or RGB."""
+    return load_file(path, lambda data: _decode(data, channels))
+
+
+def load_file(path: Path, decode: Callable[[bytes], T]) -> T:
     try:
         with path.open("rb") as file:
-            return _decode(file.read(MAX_BYTES + 1), channels)
+            return decode(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise DetectorError(f"{path}: {error.strerror}") from error
     except DetectorError as error:
@@ -36,15 +44,19 @@ def load_picture(path: Path, channels: int) -> Pixels:
 
 
 def _decode(data: bytes, channels: int) -> Pixels:
+    picture = decode_upright(data)
+    if picture.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
+        return with_channels(np.asarray(np.asarray(picture) >> 8, np.uint8), channels)
+    return np.array(picture.convert("L" if channels == 1 else "RGB"))
+
+
+def decode_upright(data: bytes) -> Image.Image:
     """Refuses a file that is cut short, since its missing part would pass for a clear gap."""
     try:
         stored = Image.open(BytesIO(data), formats=FORMATS)
         if len(data) > MAX_BYTES or stored.width * stored.height > MAX_PIXELS:
             raise DetectorError(TOO_LARGE)
-        picture = ImageOps.exif_transpose(stored)
-        if picture.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
-            return with_channels(np.asarray(np.asarray(picture) >> 8, np.uint8), channels)
-        return np.array(picture.convert("L" if channels == 1 else "RGB"))
+        return ImageOps.exif_transpose(stored)
     except Image.DecompressionBombError as error:
         raise DetectorError(TOO_LARGE) from error
     except (OSError, SyntaxError, ValueError) as error:

@@ -30,7 +30,7 @@ class View:
     size: Size
 
     def region(self, switch: Switch, index: int) -> Window:
-        return _with_margin(switch.outline(self.camera, index))
+        return with_margin(switch.outline(self.camera, index))
 
     def sweep(self, switch: Switch, index: int) -> Window | None:
         """The box over the whole travel, if the blade leaves its region early."""
@@ -39,7 +39,7 @@ class View:
         inside = np.all((flat >= region[:2]) & (flat <= region[2:]), axis=2)
         if np.average(inside.mean(axis=1), weights=lengths) >= MIN_KEPT:
             return None
-        return _with_margin(switch.outline(self.camera, index, SWEEP_STEPS))
+        return with_margin(switch.outline(self.camera, index, SWEEP_STEPS))
 
     def fractions(self, window: Window) -> list[float]:
         shares = (window - np.tile(self.frame[:2], 2)) / np.tile(extent(self.frame), 2)
@@ -98,5 +98,5 @@ def _swing(camera: Camera, switch: Switch, index: int) -> float:
     return float(np.abs((early - closed) @ (-along[1], along[0])).max() / (along @ along))
 
 
-def _with_margin(outline: Window) -> Window:
+def with_margin(outline: Window) -> Window:
     return grown(outline, np.tile(REGION_MARGIN * extent(outline).max() / extent(outline), 2))

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from detectors.runtime.crops import Size
+from detectors.runtime.detection import POSITIONS
 from detectors.synthetic.chance import Rng, maybe, pick
 from detectors.synthetic.compose import CROP_SIZE, Composer
 from detectors.synthetic.layers import clutter_layers, random_layers
@@ -20,8 +21,10 @@ from detectors.synthetic.stage import Picture
 from detectors.synthetic.weather import any_weather
 from detectors.synthetic.yard import Pose, Yard
 
-POSITIONS = ("open", "closed", "intermediate")
 BACKDROPS = 200  # at most, of surfaces and of clutter each
+
+Marked = tuple[str, Sequence[float]] | tuple[str, Sequence[float], bool]  # label, box, and if it is ignored
+Boxed = tuple[str, Size, Sequence[Marked]]  # a file, its size and its boxes
 
 
 def fresh_composer(rng: Rng, size: Size, backdrops: int = BACKDROPS) -> Composer:
@@ -45,13 +48,13 @@ def write_crops(rng: Rng, folder: Path, numbers: Iterable[int], count: int) -> N
             index.writerow((name, position, layer.type or "clutter", light, f"{crop.label.travel:.2f}"))
 
 
-def write_frames(rng: Rng, folder: Path, numbers: Iterable[int], size: Size) -> None:
-    """JPEG frames, and annotations.json in COCO's form."""
-    labels = [f"{switch_type}-{position}" for switch_type in TYPES for position in POSITIONS]
-    images: list[dict[str, object]] = []
-    boxes: list[dict[str, object]] = []
-    for number in numbers:
-        yard = Yard.random(rng, pick(rng, list(TYPES)), size)
+def write_frames(
+    rng: Rng, folder: Path, numbers: Iterable[int], size: Size, types: Sequence[str] = tuple(TYPES)
+) -> None:
+    """JPEG frames, and annotations.json. A pole's box is its region, whatever its position."""
+
+    def frame(number: int) -> Boxed:
+        yard = Yard.random(rng, pick(rng, types), size)
         [switch] = yard.switches
         together = pick(rng, POSITIONS)
         positions = [together if maybe(rng, 0.85) else pick(rng, POSITIONS) for _ in switch.origins]
@@ -61,18 +64,27 @@ def write_frames(rng: Rng, folder: Path, numbers: Iterable[int], size: Size) -> 
         )
         name = f"{number:06}.jpg"
         cv2.imwrite(str(folder / name), _weathered(rng, picture))
-        images.append({"id": number + 1, "file_name": name, "width": size[0], "height": size[1]})
-        for index, position in enumerate(positions):
-            outline = switch.outline(yard.view.camera, index, (travel[position],))
-            x0, y0, x1, y1 = (np.array(yard.view.fractions(outline)) * np.tile(size, 2)).round().tolist()
+        regions = [yard.view.fractions(yard.view.region(switch, index)) for index in range(len(positions))]
+        boxes = (np.array(regions) * np.tile(size, 2)).round().tolist()
+        return name, size, [(f"{switch.type}-{at}", box) for at, box in zip(positions, boxes, strict=True)]
+
+    write_coco(folder, [f"{name}-{at}" for name in types for at in POSITIONS], map(frame, numbers))
+
+
+def write_coco(folder: Path, labels: Sequence[str], frames: Iterable[Boxed]) -> None:
+    images: list[dict[str, object]] = []
+    boxes: list[dict[str, object]] = []
+    for number, (name, (width, height), boxed) in enumerate(frames, 1):
+        images.append({"id": number, "file_name": name, "width": width, "height": height})
+        for label, (x0, y0, x1, y1), *ignored in boxed:
             boxes.append(
                 {
                     "id": len(boxes) + 1,
-                    "image_id": number + 1,
-                    "category_id": labels.index(f"{switch.type}-{position}") + 1,
+                    "image_id": number,
+                    "category_id": labels.index(label) + 1,
                     "bbox": [x0, y0, x1 - x0, y1 - y0],
                     "area": (x1 - x0) * (y1 - y0),
-                    "iscrowd": 0,
+                    "iscrowd": int(any(ignored)),
                 }
             )
     categories = [{"id": number, "name": label} for number, label in enumerate(labels, 1)]

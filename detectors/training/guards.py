@@ -1,7 +1,8 @@
-"""Turns a missing optional package, or an unwritable output, into a message with its mend."""
+"""Guards a command against a missing optional package, an unwritable output and a half-written file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from detectors.errors import DetectorError
 
@@ -20,3 +21,21 @@ def writing() -> Iterator[None]:
         yield
     except OSError as error:
         raise DetectorError(f"{error.filename}: {error.strerror}; give a path that can be written") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a path to write to, which takes the place of `path` only once it is whole."""
+    unfinished = path.with_name(f"{path.name}.part")
+    try:
+        yield unfinished
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def writable(out: Path) -> Path:
+    """Found out now, and not after an hour's work."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise DetectorError(f"--out {out}: give a file name in a folder that exists")
+    return out

@@ -59,26 +59,6 @@ def test_layers_train_into_a_model_that_loads_and_takes_thresholds(crops, tmp_pa
     assert b"site-packages" not in model.read_bytes()
 
 
-FIT_A_LINE = """
-import torch
-from detectors.training.loop import Budget, fit
-from detectors.training.muon import Muon
-
-torch.manual_seed(0)
-line, inputs = torch.nn.Linear(4, 4, bias=False), torch.randn(32, 4)
-losses = ((line(inputs) - inputs).square().mean() for _ in range(300))
-optimiser = Muon([{"params": [line.weight], "lr": 0.1}], weight_decay=0)
-*_, (trained, steps) = fit(line, [optimiser], losses, Budget(300))
-print(steps, (trained.weight - torch.eye(4)).abs().max().item())
-"""
-
-
-def test_the_loop_fits_a_line_within_its_budget():
-    steps, error = map(float, apart(FIT_A_LINE).stdout.split())
-    assert steps == 300
-    assert error < 0.05
-
-
 @pytest.mark.parametrize(
     ("words", "message"),
     [

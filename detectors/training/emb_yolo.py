@@ -1,0 +1,48 @@
+"""The recipes for EMB-YOLO."""
+
+from dataclasses import replace
+from functools import partial
+
+from detectors.training.augmentation import Augmentation
+from detectors.training.presets import Preset
+from detectors.training.yolo_loss import yolo_loss
+
+PAPER = Preset(
+    network="emb-yolo",
+    settings={},
+    loss=yolo_loss,
+    size=(640, 640),
+    batch=64,
+    epochs=300,
+    optimiser="sgd",
+    rate=0.01,
+    weight_decay=5e-4,
+    augmentation=Augmentation(),
+    min_score=0.5,
+    overlap=0.5,
+)
+# Small pictures, dense with small poles, teach most for their cost. The second scale finds large poles.
+RENDERED = replace(
+    PAPER,
+    settings={"grey": True, "even_light": True, "parts": True},
+    loss=partial(yolo_loss, class_gain=1.5),
+    tiles=((256, 192), (320, 192), (256, 256), (384, 192), (256, 192), (448, 256)),
+    batch=8,
+    epochs=2,
+    optimiser="muon",
+    rate=3e-3,
+    weight_decay=0.05,
+    warm_up_epochs=0.04,
+    augmentation=Augmentation(mosaic=0, scale=(0.42, 1), blur=0.15),
+    scales=(1, 1 / 3),
+)
+SITE = replace(
+    RENDERED,
+    tiles=((448, 320),),
+    batch=4,
+    epochs=40,
+    rate=5e-4,
+    warm_up_epochs=2,
+    augmentation=Augmentation(mosaic=0.3, scale=(0.33, 1.3)),
+)
+PRESETS = {"paper": PAPER, "rendered": RENDERED, "site": SITE}
