@@ -1,39 +1,53 @@
 """Tries what the settings name: files, cameras, the broker and the database."""
 
-import time
+import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from uuid import uuid4
 
-from daemon.config.links import Database, Mqtt
+from daemon.config.links import Database, Mqtt, Redis
 from daemon.config.loading import Config
 from daemon.config.plan import CameraPlan, plan_cameras
+from daemon.config.settings import Settings
 from daemon.errors import InputError
-from detectors.errors import DetectorError
+from daemon.inference.checking import check_models
 
 AT_ONCE = 16
+PEM_MEND = "certificates and keys must be readable PEM files, a key without a passphrase"
+
+Found = str | dict[str, str]  # a detail, or that with advice
 
 
 def check_files(config: Config) -> None:
-    """Raises if a model or a certificate cannot be used."""
+    """Raises if a model, a certificate or an extra cannot be used."""
     settings = config.settings
-    if settings.detector.reader:
-        from detectors.runtime.reader import Reader
-
-        try:
-            Reader(settings.detector.reader)
-        except DetectorError as error:
-            raise config.error(("detector", "reader"), str(error)) from None
+    check_models(config)
+    if settings.iec104 and not find_spec("hat"):
+        raise config.error(["iec104"], 'it needs an extra; in the checkout, run pip install ".[iec104]"')
+    try:
+        settings.http.check_tls()
+    except OSError as error:
+        raise config.error(["http"], f"{error.strerror}; {PEM_MEND}") from None
     if settings.mqtt and (settings.mqtt.ca_file or settings.mqtt.cert_file):
         from daemon.outputs.session import tls_context
 
         try:
             tls_context(settings.mqtt)
         except OSError as error:
-            mend = "ca_file, cert_file and key_file must be readable PEM files, the key without a passphrase"
-            raise config.error(["mqtt"], f"{error.strerror}; {mend}") from None
+            raise config.error(["mqtt"], f"{error.strerror}; {PEM_MEND}") from None
+
+
+def listen(config: Config) -> socket.socket:
+    address = config.settings.http.listen
+    try:
+        return socket.create_server(
+            address, family=socket.AF_INET6 if ":" in address.host else socket.AF_INET
+        )
+    except OSError as error:
+        raise config.error(("http", "listen"), f"{error.strerror}; choose another address or port") from None
 
 
 def check_recordings(config: Config) -> None:
@@ -46,33 +60,43 @@ def check_recordings(config: Config) -> None:
 def probe(config: Config) -> Iterator[dict[str, object]]:
     """One row for each camera, broker and database."""
     settings = config.settings
-    tries: dict[str, Callable[[], str]] = {
+    tries: dict[str, Callable[[], Found]] = {
         f"cameras.{name}": partial(_camera, plan) for name, plan in plan_cameras(settings).items()
     }
+    tries |= {f"cameras.{name}": partial(_thermal_camera, name, settings) for name in settings.thermal}
     if settings.mqtt:
         tries["mqtt"] = partial(_broker, settings.mqtt)
     if settings.database:
         tries["database"] = partial(_database, settings.database)
+    if settings.redis:
+        tries["redis"] = partial(_redis, settings.redis)
     with ThreadPoolExecutor(AT_ONCE) as pool:
         for key, outcome in zip(tries, pool.map(_outcome, tries.values()), strict=True):
             yield {"key": key, **outcome}
 
 
-def _outcome(attempt: Callable[[], str]) -> dict[str, object]:
-    from daemon.outputs.output import DeliveryError
+def _outcome(attempt: Callable[[], Found]) -> dict[str, object]:
+    from daemon.outputs.keeper import DeliveryError
 
     try:
-        return {"ok": True, "detail": attempt()}
+        found = attempt()
     except (InputError, DeliveryError) as error:
         return {"ok": False, "detail": str(error)}
+    return {"ok": True, **({"detail": found} if isinstance(found, str) else found)}
 
 
-def _camera(plan: CameraPlan) -> str:
+def _camera(plan: CameraPlan) -> Found:
+    from daemon.cameras.advice import inspect
+
+    found = inspect(plan)
+    return {"detail": str(found), "advice": "; ".join(found.advice(plan.max_blind_s))}
+
+
+def _thermal_camera(name: str, settings: Settings) -> str:
     from daemon.cameras.grabbing import grab
 
-    began = time.monotonic()
-    height, width = grab(plan, 1)[0].shape
-    return f"{width}x{height}, first picture after {time.monotonic() - began:.1f} s"
+    [picture] = grab(CameraPlan(name, settings.cameras[name], (), 0, settings.data_dir), 1)
+    return f"{picture.shape[1]}x{picture.shape[0]}"
 
 
 def _broker(settings: Mqtt) -> str:
@@ -83,8 +107,16 @@ def _broker(settings: Mqtt) -> str:
 
 
 def _database(settings: Database) -> str:
-    from daemon.outputs.postgres import database
+    from daemon.outputs.postgres import in_use, open_database
     from storage.database import revision
 
-    with database(settings) as engine, engine.connect() as connection:
+    with in_use(open_database(settings)) as engine, engine.connect() as connection:
         return f"connected, schema {revision(connection) or 'not yet made'}"
+
+
+def _redis(settings: Redis) -> str:
+    from daemon.outputs.mirror import connected
+
+    with connected(settings) as client:
+        client.ping()
+    return "connected"

@@ -11,7 +11,8 @@ from storage.errors import StorageError
 from storage.opening import set_aside
 from storage.presence import Presence
 
-FOLDERS = ("views", "lessons", "changes", "review")  # not "access": a restore must revive no revoked token
+# Not "access": a restore must not revive a revoked token.
+FOLDERS = ("views", "lessons", "changes", "review", "provisional", "thermal")
 
 
 def back_up(history: Path, target: Path) -> None:

@@ -1,12 +1,11 @@
 """Opens SQLite and PostgreSQL, and brings their schema up to date."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
+import pydantic_core
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import DBAPIError
 
@@ -18,7 +17,9 @@ LOCK_WAIT_S = 0.2  # short, because an alarm waits this long when another progra
 NETWORK_WAIT_S = 10
 MIGRATION_LOCK = 0xB1ADE
 
-_to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+
+def to_json(value: object) -> str:
+    return pydantic_core.to_json(value, inf_nan_mode="null").decode()
 
 
 def open_sqlite(path: Path, *, read_only: bool = False) -> Engine:
@@ -32,9 +33,7 @@ def open_sqlite(path: Path, *, read_only: bool = False) -> Engine:
             connection.execute("PRAGMA synchronous=FULL")
         return connection
 
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)), creator=connect, json_serializer=_to_json
-    )
+    engine = create_engine(URL.create("sqlite", database=str(path)), creator=connect, json_serializer=to_json)
     # Python's own transaction handling leaves reads and schema changes outside the transaction.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
     return engine
@@ -47,7 +46,9 @@ def open_postgres(url: str, username: str | None = None, password: str | None = 
         "keepalives_idle": NETWORK_WAIT_S,
         "tcp_user_timeout": 3000 * NETWORK_WAIT_S,
     }
-    return create_engine(address, connect_args=timeouts, json_serializer=_to_json, hide_parameters=True)
+    return create_engine(
+        address, connect_args=timeouts, json_serializer=to_json, hide_parameters=True, pool_pre_ping=True
+    )
 
 
 @contextmanager

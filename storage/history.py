@@ -1,6 +1,6 @@
 """Questions to the history. They work alike on SQLite and PostgreSQL."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ from storage.records import OF_STATE, Event, State, Temperature, plain
 from storage.schema import alarms, events, states, temperatures
 
 LARGEST_NUMBER = 2**63 - 1
+STANDING = ("position", "quality", "reason", "since")
 
 
 def find_events(
@@ -115,6 +116,15 @@ def stored_states(connection: Connection, site: str) -> dict[str, State]:
     return {row["switch"]: State(**row) for row in connection.execute(query).mappings()}
 
 
+def known_switches(connection: Connection, sites: Collection[str]) -> dict[str, set[str]]:
+    known: dict[str, set[str]] = {site: set() for site in sites}
+    for site, switch in connection.execute(
+        select(states.c.site, states.c.switch).where(states.c.site.in_(sites))
+    ):
+        known[site].add(switch)
+    return known
+
+
 def stored_alarms(connection: Connection, site: str) -> list[dict[str, Any]]:
     query = select(*(column for column in alarms.c if column.name != "site")).where(alarms.c.site == site)
     return [dict(row) for row in connection.execute(query).mappings()]
@@ -127,6 +137,19 @@ def states_at(
 
     `alive_until` is the last time at which the daemon is known to have run.
     """
+    answers = []
+    for state, answer, span in spans_at(connection, site, time):
+        unrenewed = span.stop == LARGEST_NUMBER and time > max(state.as_of, alive_until)
+        if unrenewed and span.start and answer["reason"] != "stopped":
+            answer |= {"quality": "invalid", "reason": "daemon_down"}
+        answers.append(answer)
+    return answers
+
+
+def spans_at(
+    connection: Connection, site: str, time: datetime
+) -> Iterator[tuple[State, dict[str, object], range]]:
+    """For each switch: its present state, what its events say of that time, and the numbers so covered."""
     of_switch = (events.c.site == states.c.site) & (events.c.switch == states.c.switch)
     number = select(events.c.number).where(of_switch).correlate(states).limit(1)
     # Stamps can run backwards, so go on from the latest event by time to the end of its unbroken
@@ -134,20 +157,23 @@ def states_at(
     latest = number.where(events.c.time <= time).order_by(events.c.time.desc(), events.c.number.desc())
     following = number.where(events.c.number > latest.scalar_subquery(), events.c.time > time)
     end = func.coalesce(following.order_by(events.c.number).scalar_subquery(), LARGEST_NUMBER)
-    payload = number.with_only_columns(events.c.payload).where(events.c.number < end)
+    holding = number.where(events.c.number < end).order_by(events.c.number.desc())
     query = select(
-        states.c.switch,
-        states.c.as_of,
+        states,
         latest.scalar_subquery().label("latest"),
-        end.label("end"),
-        payload.order_by(events.c.number.desc()).scalar_subquery().label("event"),
+        following.order_by(events.c.number).scalar_subquery().label("end"),
+        holding.scalar_subquery().label("start"),
+        holding.with_only_columns(events.c.payload).scalar_subquery().label("event"),
+        number.order_by(events.c.number).scalar_subquery().label("first"),
     )
-    answers = []
-    for row in connection.execute(query.where(states.c.site == site).order_by(states.c.switch)):
+    for row in connection.execute(query.where(states.c.site == site).order_by(states.c.switch)).all():
         event = row.event if row.latest else {"quality": "invalid", "reason": "no_record"}
-        answer = {key: event.get(key) for key in ("position", "quality", "reason", "since")}
-        unrenewed = row.end == LARGEST_NUMBER and time > max(row.as_of, alive_until)
-        if unrenewed and row.latest and answer["reason"] != "stopped":
-            answer |= {"quality": "invalid", "reason": "daemon_down"}
-        answers.append({"site": site, "switch": row.switch, "at": plain(time), **answer})
-    return answers
+        answer = {"site": site, "switch": row.switch, "at": plain(time)} | {
+            key: event.get(key) for key in STANDING
+        }
+        start, stop = (row.start, row.end) if row.latest else (0, row.first)
+        yield (
+            State(*(getattr(row, name) for name in State.__slots__)),
+            answer,
+            range(start, stop or LARGEST_NUMBER),
+        )

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from pydantic_core import to_json
 from sqlalchemy import (
     JSON,
     Connection,
@@ -21,6 +20,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 
 from storage import schema
+from storage.database import to_json
 from storage.records import OF_STATE, Event, State, Temperature, payload
 
 Row = dict[str, Any]  # its times are datetimes or stamps
@@ -140,8 +140,7 @@ def _insert(connection: Connection, table: Table, rows: Sequence[Row]) -> tuple[
     source = func.json_populate_recordset(literal_column(f"NULL::{table.name}"), document).table_valued(
         *rows[0]
     )
-    values = {"rows": to_json(rows, inf_nan_mode="null").decode()}
-    return postgresql.insert(table).from_select(list(rows[0]), select(source)), values
+    return postgresql.insert(table).from_select(list(rows[0]), select(source)), {"rows": to_json(rows)}
 
 
 def _parsed(source: Row, values: Iterable[str], times: Iterable[str]) -> Row:

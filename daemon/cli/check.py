@@ -15,20 +15,22 @@ def command(
     ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Check a site's file. Exits with 2 if it is wrong, and with 1 if a probe fails."""
+    """Check a site's file, or the centre's. Exits with 2 if it is wrong, and with 1 if a probe fails."""
     from daemon import probing
+    from daemon.config.centre import IN_EFFECT
     from daemon.config.loading import load
-    from daemon.config.plan import plan_cameras
 
-    loaded = load(config)
+    loaded = load(config, either=True)
     probing.check_files(loaded)
     probing.check_recordings(loaded)
     settings = loaded.settings
-    for name in settings.cameras.keys() - plan_cameras(settings).keys():
-        print(f"{config}: cameras.{name}: no switch uses it, so it is not watched", file=sys.stderr)
     summary = f"cameras: {len(settings.cameras)}, switches: {len(settings.switches)}"
+    if not settings.site:
+        summary = "a centre's file, since it names no site"
+        for key in sorted(settings.model_fields_set - {*IN_EFFECT}):
+            print(f"{config}: {key}: it has no effect at the centre", file=sys.stderr)
     rows: list[dict[str, object]] = [{"key": "config", "ok": True, "detail": summary}]
     if probe:
         rows += probing.probe(loaded)
-    show(rows, ("key", "ok", "detail"), form)
+    show(rows, ("key", "ok", "detail", *(["advice"] if probe else [])), form)
     raise typer.Exit(0 if all(row["ok"] for row in rows) else 1)

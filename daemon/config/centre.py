@@ -7,7 +7,8 @@ from daemon.config.settings import Settings
 from daemon.config.table import Table
 from daemon.config.values import Name
 
-KEYS = ("data_dir", "mqtt", "database", "redis", "http", "centre")
+OF_SITES = ("site", "cameras", "switches", "thermal", "iec104")
+IN_EFFECT = ("data_dir", "mqtt", "database", "redis", "http", "centre")
 
 
 class Centre(Table):

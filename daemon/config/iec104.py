@@ -44,17 +44,25 @@ class Point(NamedTuple):
 
 
 class Iec104(Table):
-    listen: Listen = Field("127.0.0.1:2404", validate_default=True, description="Address and port.")
+    listen: Listen = Field(
+        "127.0.0.1:2404", validate_default=True, description="The address and port that masters connect to."
+    )
     masters: list[Annotated[list[str], BeforeValidator(_group)]] = Field(
-        min_length=1, max_length=8, description="The IP addresses that may connect."
+        min_length=1,
+        max_length=8,
+        description="The IP addresses that may connect. A list within the list is one redundant group.",
     )
     common_address: int = Field(ge=1, le=0xFFFE, description="The station's ASDU address.")
     time_zone: Annotated[str, AfterValidator(_zone)] = Field("UTC", description="The zone of the time tags.")
-    positions: Addresses = Field({}, description="A double point, by switch.")
-    verified: Addresses = Field({}, description="A single point, by switch.")
-    tests: Addresses = Field({}, description="A double point for `bladewatch test`, by switch.")
-    alarms: dict[str, Addresses] = Field({}, description="A single point, by alarm and subject.")
-    temperatures: dict[Name, Addresses] = Field({}, description="A measured value, by part and phase.")
+    positions: Addresses = Field({}, description="The address of each switch's position, a double point.")
+    verified: Addresses = Field({}, description="The address of each switch's `verified`, a single point.")
+    tests: Addresses = Field({}, description="The address for each switch's tests, a double point.")
+    alarms: dict[str, Addresses] = Field(
+        {}, description="By alarm, then subject, the address of a single point."
+    )
+    temperatures: dict[Name, Addresses] = Field(
+        {}, description="By part, then phase, the address of a measured value."
+    )
 
     def points(self) -> Iterator[Point]:
         flat: dict[Meaning, str] = {"position": "positions", "verified": "verified", "test": "tests"}

@@ -13,9 +13,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from daemon.config.centre import OF_SITES, CentreSettings
 from daemon.config.plan import plan_switches
+from daemon.config.points import point_problems
 from daemon.config.settings import Settings
 from daemon.config.table import tables_of
+from daemon.config.thermal_plan import thermal_problems
 from daemon.config.values import Origin
 from daemon.errors import InputError
 
@@ -26,6 +29,7 @@ MENDS = {
     "string_type": "put the value in quotes",
     "float_type": "write a number, without quotes or a unit",
     "int_type": "write a whole number, without quotes or a unit",
+    "list_type": "write a list, in [square brackets]",
     "model_type": "this must be a [table] of keys",
     "dict_type": "this must be a table of names, such as { A = ... }",
 }
@@ -43,8 +47,25 @@ class Config:
         return _error(self.path, [(key, message)])
 
 
-def load(path: Path, *, open_files: bool = True) -> Config:
-    """Without `open_files`, passwords and certificates are left alone, so that any user can query."""
+def load(path: Path, *, open_files: bool = True, either: bool = False) -> Config:
+    """A site's file, or with `either` the centre's too.
+
+    Without `open_files`, passwords and certificates are left alone, so that any user can query.
+    """
+    document, sha256 = _read(path)
+    is_centre = either and document.keys() & {"mqtt", "centre"} and not document.keys() & OF_SITES
+    return _checked(path, document, sha256, CentreSettings if is_centre else Settings, open_files)
+
+
+def load_centre(path: Path) -> Config:
+    document, sha256 = _read(path)
+    if strays := [key for key in document if key in OF_SITES]:
+        mend = "the centre's file has none; take it out, or start a site with `bladewatch run`"
+        raise _error(path, [([key], mend) for key in strays])
+    return _checked(path, document, sha256, CentreSettings, True)
+
+
+def _read(path: Path) -> tuple[dict[str, Any], str]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)
@@ -55,7 +76,7 @@ def load(path: Path, *, open_files: bool = True) -> Config:
             f"{path}: larger than the limit of {MAX_CONFIG_BYTES:,} bytes; is it the right file?"
         )
     try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
+        return tomllib.loads(data.decode("utf-8-sig")), hashlib.sha256(data).hexdigest()
     except UnicodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -63,13 +84,18 @@ def load(path: Path, *, open_files: bool = True) -> Config:
             f"{path}: not valid TOML: {error}; use plain spaces; text needs straight quotes, as does a name "
             "with more than ASCII letters, digits, - and _; a path with backslashes needs 'single quotes'"
         ) from None
+
+
+def _checked(
+    path: Path, document: dict[str, Any], sha256: str, model: type[Settings], open_files: bool
+) -> Config:
     try:
-        settings = Settings.model_validate(document, context=Origin(path.absolute().parent, open_files))
+        settings = model.model_validate(document, context=Origin(path.absolute().parent, open_files))
     except ValidationError as error:
-        raise _error(path, [_explain(details) for details in error.errors()]) from None
+        raise _error(path, [_explain(details, model) for details in error.errors()]) from None
     if problems := list(_crossed_references(settings)) or list(_contradictions(settings)):
         raise _error(path, problems)
-    return Config(path, settings, hashlib.sha256(data).hexdigest())
+    return Config(path, settings, sha256)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -90,13 +116,13 @@ def _dotted(key: Sequence[str | int]) -> str:
     return ".".join(p if re.fullmatch(r"[\w-]+", p) else json.dumps(p, ensure_ascii=False) for p in parts)
 
 
-def _explain(details: ErrorDetails) -> Problem:
+def _explain(details: ErrorDetails, model: type[Settings]) -> Problem:
     key, kind = details["loc"], details["type"]
     context: dict[str, Any] = details.get("ctx", {})
     if kind in ("extra_forbidden", "missing"):
         table = next(
             table
-            for place, table in tables_of(Settings)
+            for place, table in tables_of(model)
             if len(place) == len(key) - 1 and all(a in (None, b) for a, b in zip(place, key, strict=False))
         )
         fields = {field.alias or name: field for name, field in table.model_fields.items()}
@@ -122,6 +148,8 @@ def _crossed_references(settings: Settings) -> Iterator[Problem]:
             yield (*key, "camera"), "missing; name the camera here, or in every pole"
         for pole in switch.sweep.keys() - switch.poles.keys():
             yield (*key, "sweep", pole), f'no pole "{pole}"; {suggest(pole, switch.poles)}'
+    yield from thermal_problems(settings, suggest)
+    yield from point_problems(settings, suggest)
 
 
 def _contradictions(settings: Settings) -> Iterator[Problem]:
@@ -134,6 +162,12 @@ def _contradictions(settings: Settings) -> Iterator[Problem]:
             yield ("mqtt", "url"), "TLS files are given, so start it with mqtts://"
         if mqtt.key_file and not mqtt.cert_file:
             yield ("mqtt", "cert_file"), "missing; key_file needs its certificate"
+    if (
+        settings.redis
+        and settings.redis.ca_file
+        and not settings.redis.url.get_secret_value().startswith("rediss")
+    ):
+        yield ("redis", "url"), "ca_file is given, so start it with rediss://"
     logins: dict[tuple[str, ...], Any] = {("mqtt",): settings.mqtt}
     logins |= {("cameras", name): camera for name, camera in settings.cameras.items()}
     for key, table in logins.items():

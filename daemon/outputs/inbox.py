@@ -33,17 +33,17 @@ def first_problem(error: ValidationError) -> str:
 
 
 class Complaints:
-    """Logs refused messages, but a flood of them only now and then."""
+    """Logs what is refused, but a flood of them only now and then."""
 
     def __init__(self) -> None:
         self.count = 0
         self._logged_at = -inf
 
-    def add(self, topic: str, why: object) -> None:
+    def add(self, what: str, why: object) -> None:
         self.count += 1
         if time.monotonic() - self._logged_at >= COMPLAIN_S:
             self._logged_at = time.monotonic()
-            log.warning("ignored a message on %.300r (%d so far): %r", topic, self.count, str(why))
+            log.warning("refused %.300s (%d so far): %.300r", what, self.count, str(why))
 
 
 class Inbox:
@@ -69,6 +69,6 @@ class Inbox:
             for handlers in self._owners.values():
                 for topic, handler in handlers.items():
                     if topic_matches_sub(topic, message.topic):
-                        handler(message.topic, message.payload)
+                        handler(message.topic, bytes(message.payload))
         except InputError as error:
-            self._complaints.add(message.topic, error)
+            self._complaints.add(f"a message on {message.topic!r}", error)

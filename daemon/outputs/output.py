@@ -1,19 +1,13 @@
-"""What every output shares: a thread, a cursor in the journal, and tries until it gets through."""
+"""What every output shares: a cursor in the journal, and the sending of all that lies after it."""
 
-import logging
-import threading
-import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from daemon.backoff import Backoff
-from storage.errors import StorageError
+from daemon.outputs.keeper import Keeper
 from storage.journal import Journal
 from storage.records import Event, Snapshot, State
-
-log = logging.getLogger(__name__)
 
 BATCH = 200
 IDLE_S = 0.5
@@ -32,23 +26,11 @@ class Delivery:
 Deliver = Callable[[Delivery], None]
 
 
-class DeliveryError(Exception):
-    """The far end did not take it. The message holds no password."""
-
-
-class Output(ABC):
+class Output(Keeper):
     def __init__(self, name: str, journal: Journal, *, from_start: bool, owed: bool = True) -> None:
-        self.name = name
+        super().__init__(name)
         self.journal = journal
-        self.trouble: tuple[float, str] | None = None  # since when, and what
-        self.delivering = False
-        self.thread = threading.Thread(target=self._run, name=name, daemon=True)
-        self._stopping = threading.Event()
         journal.follow(name, from_start=from_start, owed=owed)
-
-    def stop(self) -> None:
-        """Its thread ends once it has delivered all, or at its next failure."""
-        self._stopping.set()
 
     @abstractmethod
     def connect(self) -> AbstractContextManager[Deliver]:
@@ -58,20 +40,11 @@ class Output(ABC):
         """`deliver` has returned, which for most outputs means that the far end has the events."""
         self.journal.acknowledge(self.name, number)
 
-    def _run(self) -> None:
-        backoff = Backoff(0.25, 3)
-        while not self._stopping.is_set():
-            try:
-                with self.connect() as deliver:
-                    self._pump(deliver, backoff)
-            except (DeliveryError, StorageError) as error:
-                since, told = self.trouble or (time.monotonic(), None)
-                if str(error) != told:
-                    log.warning("%s: %s. Events wait in the history", self.name, error)
-                self.trouble, self.delivering = (since, str(error)), False
-                self._stopping.wait(backoff.next())
+    def work(self) -> None:
+        with self.connect() as deliver:
+            self._pump(deliver)
 
-    def _pump(self, deliver: Deliver, backoff: Backoff) -> None:
+    def _pump(self, deliver: Deliver) -> None:
         version = -1
         sent: dict[str, State] = {}
         cursor = self.journal.cursor(self.name)
@@ -86,10 +59,7 @@ class Output(ABC):
             sent |= {state.switch: state for state in changed}
             if numbered:
                 self.delivered(cursor)
-            if not self.delivering:
-                log.info("%s: connected", self.name)
-                self.trouble, self.delivering = None, True
-                backoff.reset()
+            self.succeed()
             if done and stopping:
                 return
             if done:

@@ -8,7 +8,8 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from daemon.config.links import Database
-from daemon.outputs.output import Deliver, Delivery, DeliveryError, Output
+from daemon.outputs.keeper import DeliveryError
+from daemon.outputs.output import Deliver, Delivery, Output
 from storage import history, writing
 from storage.database import describe, migrate, open_postgres
 from storage.errors import StorageError
@@ -22,8 +23,7 @@ def open_database(settings: Database) -> Engine:
 
 
 @contextmanager
-def database(settings: Database) -> Iterator[Engine]:
-    engine = open_database(settings)
+def in_use(engine: Engine) -> Iterator[Engine]:
     try:
         yield engine
     except (SQLAlchemyError, StorageError) as error:
@@ -40,7 +40,7 @@ class PostgresOutput(Output):
 
     @contextmanager
     def connect(self) -> Iterator[Deliver]:
-        with database(self._settings) as engine:
+        with in_use(open_database(self._settings)) as engine:
             migrate(engine)
             self._rewind_if_replaced(engine)
             with engine.connect() as copy, self.journal.reading() as local:

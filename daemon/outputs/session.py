@@ -12,7 +12,8 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
 from daemon.config.links import Mqtt
-from daemon.outputs.output import BATCH, DeliveryError
+from daemon.outputs.keeper import DeliveryError
+from daemon.outputs.output import BATCH
 
 KEEPALIVE_S = 10
 ANSWER_S = 15

@@ -58,7 +58,7 @@ class Desk:
         if settings:
             self.contacts.settings, self._thermal_cameras = (
                 settings.contacts,
-                list(getattr(settings, "thermal", ())),
+                settings.thermal,
             )
         for name, bay in self._yard.bays.items():
             bay.switch.in_service = not self.board.is_active((Alarm.OUT_OF_SERVICE, name))

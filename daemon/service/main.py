@@ -2,9 +2,9 @@
 
 import logging
 import signal
-import socket
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -15,7 +15,7 @@ from daemon.outputs.metrics import Metrics
 from daemon.outputs.mqtt import MqttOutput
 from daemon.outputs.output import Output
 from daemon.outputs.postgres import PostgresOutput
-from daemon.probing import check_files
+from daemon.probing import check_files, listen
 from daemon.service.supervisor import Supervisor
 from daemon.service.systemd import notify
 from storage.evidence import Evidence
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 WATCHDOG_S = 1.0
 LAST_DELIVERY_S = 3.0
-NEED_A_RESTART = ("site", "data_dir", "mqtt", "database", "http")
+NEED_A_RESTART = ("site", "data_dir", "mqtt", "database", "redis", "iec104", "http")
 
 
 def run(config: Config) -> None:
@@ -36,14 +36,10 @@ def run(config: Config) -> None:
         signal.signal(number, lambda number, _: signals.put(number))
     check_files(config)
     presence = Presence(settings.data_dir)
-    listener = _listen(config)
+    listener = listen(config)
     journal, metrics = Journal(settings.history_file, settings.site), Metrics()
     evidence = Evidence(settings.data_dir, settings.storage.evidence_mb * 1_000_000)
-    outputs: list[Output] = []
-    if settings.mqtt:
-        outputs.append(MqttOutput(settings.mqtt, journal, metrics.published))
-    if settings.database:
-        outputs.append(PostgresOutput(settings.database, journal))
+    outputs = list(_outputs(config, journal, metrics))
 
     with tempfile.TemporaryDirectory(prefix="bladewatch-") as folder:
         supervisor = Supervisor(journal, outputs, metrics, presence, Channels(Path(folder)), evidence)
@@ -55,7 +51,7 @@ def run(config: Config) -> None:
             from daemon.web.server import serve
 
             serve(supervisor, listener)
-            log.info("watching %d switches; %s/metrics", len(settings.switches), settings.http.listen.url)
+            log.info("watching %d switches; the console is at %s", len(settings.switches), settings.http.url)
             notify("READY=1")
             _supervise(supervisor, config, signals)
         finally:
@@ -63,14 +59,26 @@ def run(config: Config) -> None:
             _stop(supervisor)
 
 
-def _listen(config: Config) -> socket.socket:
-    address = config.settings.http.listen
-    try:
-        return socket.create_server(
-            address, family=socket.AF_INET6 if ":" in address.host else socket.AF_INET
-        )
-    except OSError as error:
-        raise config.error(("http", "listen"), f"{error.strerror}; choose another address or port") from None
+def _outputs(config: Config, journal: Journal, metrics: Metrics) -> Iterator[Output]:
+    """The libraries of those that are off are not even imported."""
+    settings = config.settings
+    if settings.mqtt:
+        yield MqttOutput(settings.mqtt, journal, metrics.published)
+    if settings.database:
+        yield PostgresOutput(settings.database, journal)
+    if settings.redis:
+        from daemon.outputs.redis import RedisOutput
+
+        yield RedisOutput(settings.redis, journal)
+    if settings.iec104:
+        from daemon.outputs.iec104.outstation import Outstation
+
+        try:
+            yield from Outstation(settings.iec104, journal).masters
+        except OSError as error:
+            raise config.error(
+                ("iec104", "listen"), f"{error.strerror}; choose another address or port"
+            ) from None
 
 
 def _supervise(supervisor: Supervisor, config: Config, signals: SimpleQueue[int]) -> None:

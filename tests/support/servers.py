@@ -14,7 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import av
+import psutil
 import psycopg
+import redis
 
 from tests.support.waiting import wait_for
 
@@ -70,6 +72,37 @@ class Server:
             self.process.send_signal(self.stop_signal)
             self.process.wait()
             self.process = None
+
+    def kill(self):
+        """As a crash does, with all its children."""
+        family = [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        self.process = None
+        wait_for(lambda: all(_is_gone(process) for process in family))
+
+
+def _is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+class Redis(Server):
+    """It saves nothing."""
+
+    @property
+    def url(self):
+        return f"redis://{HOST}:{self.port}"
+
+    def launch(self):
+        command = ["redis-server", "--bind", HOST, "--port", str(self.port), "--save", ""]
+        return subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
+
+    def client(self):
+        return redis.Redis(HOST, self.port, decode_responses=True)
 
 
 class Mosquitto(Server):
