@@ -1,4 +1,4 @@
-"""Temperatures as a plot needs them: the latest of each part, and a bounded number of points over any span."""
+"""Temperatures as a plot needs them: each part's latest, and a bounded number of points over any span."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

@@ -12,6 +12,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Any
 
 import tomlkit
 from amqtt.broker import Broker
@@ -26,12 +27,11 @@ from storage.records import Event
 HOST = "127.0.0.1"
 STARTING_S = 30
 AFTER_LAST_S = 3
-# Two bays at work, out of step; a quiet one whose camera fails now and then; and a spare, to commission.
+# Two bays at work, out of step, and a quiet one whose camera fails now and then.
 LOOPS = {
     "bay1": Loop(0, 40, 0),
     "bay2": Loop(0, 40, 18),
     "bay3": Loop(34, 40, 34, outage=(12, 42, 120)),
-    "spare": Loop(34, 40, 34),
 }
 SWITCH_PREFIXES = {"bay1": "02", "bay2": "03", "bay3": "04"}
 
@@ -76,7 +76,11 @@ def _start_broker(port: int) -> None:
 
 @contextmanager
 def _daemon(broker_port: int) -> Iterator[None]:
-    site = {"site": "demo", "invalid_after_s": 12, "mqtt": {"url": f"mqtt://{HOST}:{broker_port}"}}
+    site: dict[str, Any] = {
+        "site": "demo",
+        "invalid_after_s": 12,
+        "mqtt": {"url": f"mqtt://{HOST}:{broker_port}"},
+    }
     site["http"] = {"listen": (listen := f"{HOST}:{free_port()}")}
     site["cameras"] = {name: {"url": url} for name, url in Cameras(HOST, LOOPS).urls.items()}
     site["switches"] = {
@@ -84,6 +88,7 @@ def _daemon(broker_port: int) -> Iterator[None]:
         for camera, prefix in SWITCH_PREFIXES.items()
         for name, switch in describe(CLIP, camera)["switches"].items()
     }
+    del site["switches"]["042"]  # it is left for the visitor to commission
     with tempfile.TemporaryDirectory(prefix="bladewatch-demo-") as folder:
         config = Path(folder, "site.toml")
         config.write_text(tomlkit.dumps(site), "utf-8")

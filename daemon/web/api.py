@@ -20,7 +20,7 @@ from storage.errors import StorageError
 
 PREFIX = "/api/v1"
 EVERYWHERE = ("state", "history", "temperatures")
-AT_A_SITE = ("alarms", "evidence", "cameras", "switches", "lessons", "review")
+AT_A_SITE = ("alarms", "evidence", "cameras", "switches", "lessons", "review", "witness")
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "Refused. The status codes are in the manual."},
     503: {"model": Problem, "description": "The history or the data folder cannot be used just now."},

@@ -3,18 +3,20 @@
 import json
 import os
 import signal
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import httpx
 import psutil
 import tomlkit
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.scenes import POLES
-from tests.support.servers import HOST, free_port, listening
+from tests.support.servers import HOST, certificate, free_port, listening
 from tests.support.waiting import wait_for
 
 COMMAND = [str(Path(sys.executable).with_name("bladewatch"))]
@@ -29,7 +31,7 @@ class Site:
         self.port = free_port()
         self.settings = {"site": "yard", "http": {"listen": f"{HOST}:{self.port}"}}
         self.command = COMMAND
-        self.process = None
+        self.process = self.trust = None
 
     def __enter__(self):
         return self
@@ -93,14 +95,27 @@ class Site:
                 continue
         return found
 
+    @property
+    def url(self):
+        return f"http{'s' if self.trust else ''}://{HOST}:{self.port}"
+
+    def api(self, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        options = {"verify": self.trust or False, "timeout": 100, "trust_env": False}
+        return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, **options)
+
+    def use_tls(self):
+        self.trust = ssl.create_default_context(cafile=certificate(self.folder, "console"))
+        return self.write(
+            http=self.settings["http"] | {"cert_file": "console.pem", "key_file": "console.key"}
+        )
+
     def request(self, path, body=None, **headers):
         """The status and the text."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        request = Request(
-            f"http://{HOST}:{self.port}{path}", data, {"Content-Type": "application/json", **headers}
-        )
+        request = Request(self.url + path, data, {"Content-Type": "application/json", **headers})
         try:
-            with urlopen(request, timeout=30) as response:
+            with urlopen(request, timeout=30, context=self.trust) as response:
                 return response.status, response.read().decode()
         except HTTPError as error:
             return error.code, error.read().decode()

@@ -16,7 +16,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, ConfigDict, Field
 
 from daemon.cli.history import ALARM_COLUMNS, CSV_COLUMNS, EVENT_COLUMNS, NOTE_COLUMNS, WITNESS_COLUMNS
-from daemon.cli.options import _cell
+from daemon.cli.options import cell
 from daemon.switches.terms import ENDS
 from daemon.web.bodies import Exact, Number, Time
 from daemon.web.needs import AnySite, AnyStation, OneSite
@@ -198,6 +198,6 @@ def _csv(station: Station, search: Search, numbers: range) -> Iterator[str]:
         if not found:
             return
         text = StringIO()
-        csv.writer(text).writerows([_cell(event.get(name)) for name in columns] for _, event in found)
+        csv.writer(text).writerows([cell(event.get(name)) for name in columns] for _, event in found)
         yield text.getvalue()
         numbers = range(found[-1][0] + 1, numbers.stop)

@@ -1,0 +1,192 @@
+"""The console with 100 switches and a million events: python -m benchmarks.console
+
+Times each page in Chromium, and a change of position on its way to MQTT with no console open, with ten, and
+with ten and an export. `--screenshots FOLDER` keeps a picture of each page, at desktop and tablet width.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from daemon.clock import Moment
+from storage.database import migrate, open_sqlite
+from storage.records import stamp
+from tests.support.browser import DESKTOP, TABLET, chromium, console
+from tests.support.http_camera import HttpCamera
+from tests.support.scenes import SWITCHES
+from tests.support.servers import Mosquitto
+from tests.support.site import Site
+from tests.support.subscriber import Subscriber
+from tests.support.waiting import wait_for
+
+NAMES = [f"{bay:02}{number}" for bay in range(1, 21) for number in range(1, 6)]
+MOVING = NAMES[0]
+YEAR = timedelta(days=365)
+EXPORT = "import sys, urllib.request as u\nwhile True:\n for line in u.urlopen(sys.argv[1]): pass"
+
+
+def pages():
+    """Each with what shows once its data has come."""
+    month_ago = f"{datetime.now(UTC) - YEAR / 12:%Y-%m-%dT%H:%M}"
+    return {
+        "overview": [".tile"],
+        "alarms": [".panel"],
+        f"switch?name={NAMES[1]}": [".timeline", ".plot", "tbody tr"],
+        "history": ["tbody tr"],
+        f"history?kind=position&until={month_ago}": ["tbody tr"],
+        "review": [".doubt, .empty"],
+        "setup": ["tbody tr"],
+        "camera?name=bay02": ["ul.plain li"],
+        "report": ["tbody tr"],
+        "changes": [".panel"],
+    }
+
+
+def past(count):
+    """A year's rows. Each switch has an operation in every fifty events, and its drive slows a little."""
+    began = datetime.now(UTC) - YEAR
+    for number in range(count):
+        turn, switch = divmod(number, len(NAMES))
+        at = began + YEAR * (number / count)
+        position, previous = ("closed", "open") if turn // 50 % 2 else ("open", "closed")
+        event = {"id": str(number), "site": "yard", "epoch": "old", "seq": number + 1, "kind": "quality"}
+        event |= {"time": stamp(at), "switch": NAMES[switch], "position": position}
+        event |= {"quality": "questionable" if turn % 10 == 5 else "good"}
+        more = {"reason": "unreadable" if turn % 10 == 5 else None, "since": stamp(at), "verified": False}
+        if turn % 50 == 0:
+            event["kind"], travel_s = "position", random.gauss(6 + 3 * (number / count) ** 4, 0.2)
+            more |= {"previous": previous, "started_at": stamp(at - timedelta(seconds=travel_s))}
+        yield (*event.values(), json.dumps(event | more | {"model_sha256": "0" * 64}))
+
+
+@contextmanager
+def yard(folder, events):
+    """One switch on a stream of its own, and the rest on ten snapshot cameras."""
+    with ExitStack() as stack:
+        moving, closed, opened = (
+            stack.enter_context(HttpCamera(look)) for look in ("closed", "closed", "open")
+        )
+        broker, site = stack.enter_context(Mosquitto(folder)), stack.enter_context(Site(folder / "site"))
+        site.write(mqtt={"url": broker.url}, chatter_changes=1000).watch(moving.url, MOVING, "bay01")
+        for number, name in enumerate(NAMES[1:]):
+            camera, poles = (opened if number // 10 % 2 else closed), SWITCHES[f"02{1 + number % 2}"]["poles"]
+            site.watch(camera.snapshot_url, name, f"bay{2 + number // 10:02}", poles, period_s=2)
+        site.data.mkdir()
+        migrate(engine := open_sqlite(site.data / "history.db"))
+        columns = "id, site, epoch, seq, kind, time, switch, position, quality, payload"
+        with engine.begin() as connection:
+            insert = f"INSERT INTO events ({columns}) VALUES ({', '.join('?' * 10)})"
+            connection.connection.executemany(insert, past(events))
+        engine.dispose()
+        subscriber = stack.enter_context(Subscriber(broker.port))
+        site.start()
+        wait_for(lambda: len(subscriber.events(kind="position")) >= len(NAMES), 120)
+        yield site, moving, subscriber
+
+
+def load(browser, site, path, ready):
+    """Seconds from the address to the data in the page, in a new window with an empty cache."""
+    with console(browser, site.url, "healthz") as page:
+        page.goto(f"{site.url}/#/{path}", wait_until="commit")
+        shown = "ready => ready.every((one) => document.querySelector(`main ${one}`)) && performance.now()"
+        watch = (
+            f"ready => new Promise((done) => setInterval(() => (at => at && done(at))(({shown})(ready)), 5))"
+        )
+        return page.evaluate(watch, ready) / 1000
+
+
+def photograph(browser, site, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for width, viewport in (("desktop", DESKTOP), ("tablet", TABLET)):
+        for number, (path, ready) in enumerate(pages().items()):
+            with console(browser, site.url, f"#/{path}", viewport) as page:
+                page.wait_for_selector(ready[-1])
+                page.wait_for_timeout(2500)  # for live pictures
+                page.screenshot(path=folder / f"{width}-{number}-{path.partition('?')[0]}.png")
+
+
+def operation(site, camera, subscriber):
+    """Seconds until a subscriber has the event: from the change, and from the supervisor's confirming it."""
+    time.sleep(random.uniform(2, 3))
+    before, topic = len(subscriber.messages), f"bladewatch/yard/event/position/{MOVING}"
+    camera.look, began = {"open": "closed", "closed": "open"}[camera.look], Moment.present()
+    [came] = wait_for(lambda: [one for one in subscriber.messages[before:] if one.topic == topic])
+    return came.at - began.now, came.at - began.at(datetime.fromisoformat(came.payload["confirmed_at"]))
+
+
+@contextmanager
+def consoles(browser, site, count):
+    """Six on the overview, and the others on pages with live pictures or lists."""
+    paths = ["overview"] * 6 + [f"switch?name={MOVING}", f"switch?name={NAMES[1]}", "history", "alarms"]
+    with ExitStack() as stack:
+        for path in paths[:count]:
+            stack.enter_context(console(browser, site.url, f"#/{path}"))
+        # In service they run on other computers, so here they get only the time that the daemon leaves.
+        daemon = set(site.family())
+        for process in set(psutil.Process().children(recursive=True)) - daemon:
+            if process.name() == "chromium":
+                for thread in process.threads():
+                    os.sched_setscheduler(thread.id, os.SCHED_IDLE, os.sched_param(0))
+        yield
+
+
+@contextmanager
+def exporting(site):
+    with subprocess.Popen([sys.executable, "-c", EXPORT, f"{site.url}/api/v1/events.csv"]) as export:
+        yield
+        export.kill()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=1_000_000)
+    parser.add_argument("--loads", type=int, default=5)
+    parser.add_argument("--operations", type=int, default=10, help="in each of two rounds")
+    parser.add_argument("--screenshots", type=Path)
+    given = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        yard(Path(folder), given.events) as rig,
+        chromium() as browser,
+    ):
+        site, supervisor = rig[0], psutil.Process(rig[0].process.pid)
+        print(f"supervisor: {supervisor.memory_full_info().pss / 1e6:.0f} MB; load {os.getloadavg()[0]:.1f}")
+        print(f"the first page after a start: {load(browser, site, 'overview', ['.tile']):.2f} s")
+        for path, ready in pages().items():
+            seconds = [load(browser, site, path, ready) for _ in range(given.loads)]
+            print(f"{path:45} median {median(seconds):.2f} s, worst {max(seconds):.2f} s", flush=True)
+        print(f"supervisor: {supervisor.memory_full_info().pss / 1e6:.0f} MB; load {os.getloadavg()[0]:.1f}")
+        if given.screenshots:
+            photograph(browser, site, given.screenshots)
+        results = {}
+        for count, export in [(0, False), (10, False), (10, True)] * 2 * bool(given.operations):
+            with consoles(browser, site, count), exporting(site) if export else ExitStack():
+                supervisor.cpu_percent()
+                rows = [operation(*rig) for _ in range(given.operations)]
+                cpu = supervisor.cpu_percent()
+            results.setdefault(f"{count} consoles{', an export' * export}", []).extend(
+                (*r, cpu) for r in rows
+            )
+        for label, rows in results.items():
+            whole, own, cpu = zip(*rows, strict=True)
+            print(
+                f"{label:24} camera to subscriber: median {median(whole):.2f} s, worst {max(whole):.2f} s; "
+                f"from confirming: median {1000 * median(own):.0f} ms, worst {1000 * max(own):.0f} ms; "
+                f"supervisor {median(cpu):.0f}% of a core"
+            )
+        print(f"load {os.getloadavg()[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
