@@ -28,7 +28,8 @@ class Outputs(NamedTuple):
     sides: Tensor  # logits: pictures, 4, BINS, anchors
     classes: Tensor  # logits: pictures, anchors, classes
     anchors: Tensor  # x, y and stride, in pixels
-    parts: Tensor | None  # logits: pictures, PARTS, rows, columns
+    parts: Tensor | None = None  # logits: pictures, PARTS, rows, columns
+    backbone: tuple[Tensor, ...] = ()  # its maps at strides 8 and 16
 
 
 class EmbYolo(BoxNetwork):
@@ -68,7 +69,7 @@ class EmbYolo(BoxNetwork):
         self.parts = _part_finder() if parts else None
 
     def forward(self, pictures: Tensor) -> Outputs:
-        maps = [self.stem(_evenly_lit(pictures) if self.even_light else pictures)]
+        maps = [self.stem(evenly_lit(pictures) if self.even_light else pictures)]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
         levels = self.neck(maps[-3], maps[-2], self.pool(maps[-1]))
@@ -78,7 +79,13 @@ class EmbYolo(BoxNetwork):
         )
         anchors = torch.cat([_anchors(level, stride) for level, stride in zip(levels, STRIDES, strict=True)])
         parts = self.parts(levels[0]) if self.parts and self.training else None
-        return Outputs(sides.reshape(sides.shape[0], 4, BINS, -1), classes.transpose(1, 2), anchors, parts)
+        return Outputs(
+            sides.reshape(sides.shape[0], 4, BINS, -1),
+            classes.transpose(1, 2),
+            anchors,
+            parts,
+            (maps[-3], maps[-2]),
+        )
 
     def decode(self, raw: Outputs) -> tuple[Tensor, Tensor]:
         return boxes_of(raw), raw.classes.float().sigmoid()
@@ -111,7 +118,7 @@ def _anchors(level: Tensor, stride: int) -> Tensor:
     return torch.stack((x, y, torch.full_like(x, stride)), 2).reshape(-1, 3)
 
 
-def _evenly_lit(pictures: Tensor) -> Tensor:
+def evenly_lit(pictures: Tensor) -> Tensor:
     """Takes out the brightness and contrast of each neighbourhood, so that dusk and noon look alike."""
 
     def around(values: Tensor) -> Tensor:

@@ -20,7 +20,8 @@ from detectors.synthetic.sensor import photographed
 from detectors.synthetic.textures import Field, blotches, blurred
 from detectors.synthetic.weather import any_weather
 
-POLE_PX = (54, 230)  # the lengths of regions
+POLE_PX = (52, 220)  # the lengths of regions
+SMALL_BIAS = 1.7  # a large pole teaches no more than a small one, and costs far more
 MIN_CELL_PX = 24
 WHOLE, GONE = 0.85, 0.5  # of a region that shows: with less it is doubtful, and then no pole
 CLUTTER_SHARE, FRAGMENT_SHARE = 0.14, 0.06  # of cells
@@ -109,7 +110,8 @@ class _Painter:
                 return scene, window, min(scale(rng, 0.7, 2.2), *(space / extent(window))), self._border(0.3)
             tight = maybe(rng, 0.45 if scene.labels[0] < 3 else 0.15)
             window, length = _around(rng, scene, tight), extent(scene.boxes[0]).max()
-            zoom = min(scale(rng, *POLE_PX) / length, *(space / extent(window)))
+            wanted = POLE_PX[0] * (POLE_PX[1] / POLE_PX[0]) ** rng.random() ** SMALL_BIAS
+            zoom = min(wanted / length, *(space / extent(window)))
             if zoom * length >= POLE_PX[0]:
                 return scene, window, zoom, self._border(0.5 if tight else 0.1)
         zoom = scale(rng, 0.4, 1.3)

@@ -162,5 +162,5 @@ def _optimisers(network: nn.Module, preset: Preset) -> list[torch.optim.Optimize
     least = LEAST_MATRIX_SIDE if preset.optimiser == "muon" else math.inf
     matrices = [weight for weight in kernels if min(weight.shape[:2]) >= least]
     others = {"params": [weight for weight in kernels if min(weight.shape[:2]) < least]}
-    adam = torch.optim.AdamW([others, plain], rate, (0.9, 0.98), weight_decay=decay)
+    adam = torch.optim.AdamW([others, plain], rate, (0.9, 0.98), weight_decay=decay, foreach=True)
     return [adam, Muon([{"params": matrices, "lr": rate}], decay)] if matrices else [adam]

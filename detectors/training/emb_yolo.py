@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from detectors.training.augmentation import Augmentation
+from detectors.training.guidance import guided_loss
 from detectors.training.presets import Preset
-from detectors.training.yolo_loss import yolo_loss
+from detectors.training.yolo_loss import CRISP, yolo_loss
 
 PAPER = Preset(
     network="emb-yolo",
@@ -25,7 +26,7 @@ PAPER = Preset(
 RENDERED = replace(
     PAPER,
     settings={"grey": True, "even_light": True, "parts": True},
-    loss=partial(yolo_loss, class_gain=1.5),
+    loss=guided_loss,
     tiles=((256, 192), (320, 192), (256, 256), (384, 192), (256, 192), (448, 256)),
     batch=8,
     epochs=2,
@@ -38,6 +39,7 @@ RENDERED = replace(
 )
 SITE = replace(
     RENDERED,
+    loss=partial(yolo_loss, gains=CRISP),
     tiles=((448, 320),),
     batch=4,
     epochs=40,

@@ -13,7 +13,7 @@ from detectors.training.samples import Sample
 
 HELD_OUT_SHARE = 0.15
 # The count or time that ends a file's name.
-STAMP = re.compile(r"(?:[-_ .:T]++\d{2,}+Z?|\d{3,}+| ?\(\d+\))++$")
+STAMP = re.compile(r"(?:(?:^|[-_ .:T]++)\d++Z?|\d{3,}+| ?\(\d+\))++$")
 THUMBNAIL = (32, 24)
 SAME_VIEW = 0.6  # the correlation of two thumbnails' edges
 MAX_COMPARED = 10_000  # views; each further picture is compared with these only

@@ -1,6 +1,7 @@
 """YOLOv8's loss: task-aligned assignment (TOOD), then cross-entropy, CIoU and distribution focal loss."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,12 +12,23 @@ from detectors.training.batch import IGNORED, Batch
 
 CANDIDATES = 10  # anchors for each box
 SCORE_POWER, OVERLAP_POWER = 0.5, 6
-BOX_GAIN, CLASS_GAIN, SIDES_GAIN, PARTS_GAIN = 7.5, 0.5, 1.5, 25.0
 EXCUSED = 0.6  # a prediction with this share of its area in an ignored box is not held wrong
 TINY = 1e-9
 
 
-def yolo_loss(raw: Outputs, batch: Batch, class_gain: float = CLASS_GAIN) -> Tensor:
+class Gains(NamedTuple):
+    box: float = 7.5
+    sides: float = 1.5
+    classes: float = 0.5
+    choice: float = 0  # for telling a found pole's classes apart, whatever its score
+    parts: float = 25
+
+
+YOLOV8 = Gains()
+CRISP = Gains(box=6, classes=1.5, choice=1.5)  # a pole's position matters more than its box
+
+
+def yolo_loss(raw: Outputs, batch: Batch, gains: Gains = YOLOV8) -> Tensor:
     """Summed over the pictures, as the paper's learning rate assumes."""
     boxes, logits = boxes_of(raw), raw.classes.float()
     owners, quality = assign(boxes.detach(), logits.detach().sigmoid(), raw.anchors[:, :2], batch)
@@ -42,10 +54,12 @@ def yolo_loss(raw: Outputs, batch: Batch, class_gain: float = CLASS_GAIN) -> Ten
         (raw.sides[picture, :, :, anchor].float().log_softmax(2) * shares).sum(2).mean(1) * weights
     ).sum()
 
-    loss = (BOX_GAIN * fit + class_gain * classes + SIDES_GAIN * sides) / total
+    choice = -(logits[picture, anchor].log_softmax(1) * wanted[picture, anchor]).sum()
+
+    loss = (gains.box * fit + gains.sides * sides + gains.classes * classes + gains.choice * choice) / total
     if raw.parts is not None and batch.parts is not None:
         found = raw.parts[: len(batch.parts)].float()
-        loss = loss + PARTS_GAIN * functional.binary_cross_entropy_with_logits(found, batch.parts)
+        loss = loss + gains.parts * functional.binary_cross_entropy_with_logits(found, batch.parts)
     return loss * len(boxes)
 
 
