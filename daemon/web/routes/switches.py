@@ -33,7 +33,7 @@ class Drawing(Body):
     view: NewName | None = Field(None, description="On a pan-tilt camera, the preset.")
 
 
-class Trial(Drawing):
+class TrialDrawing(Drawing):
     switch: Exact | None = Field(None, description="The saved switch that this would replace.")
 
 
@@ -112,7 +112,7 @@ def proposed_switches(camera: Exact, _: Engineer, supervisor: Supervising) -> li
 
 
 @routes.post("/switches/try")
-def try_switch(body: Trial, _: Engineer, supervisor: Supervising) -> TrialReading:
+def try_switch(body: TrialDrawing, _: Engineer, supervisor: Supervising) -> TrialReading:
     """Reads regions in the camera's latest picture, and changes nothing."""
     still, settings, name = (
         latest_still(supervisor, body.camera),

@@ -13,11 +13,11 @@ const ZOOMS = [[100, "Fit"], [200, "Zoom 2×"], [400, "Zoom 4×"]];
 export default async function show(page, { query, live, signal }) {
   const camera = query.name;
   const engineer = may("engineer");
-  const [canvas, marks, layer, problemLine] = [h("canvas"), h("div.layer"), h("div.layer"), h("p.problem")];
+  const [canvas, marks, layer, problemLine] = [h("canvas"), h("div.layer"), h("div.layer"), h("p.hint", "Waiting for a picture…")];
   const stage = h("div.stage", canvas, marks, layer);
   const zoom = choice(ZOOMS, { "aria-label": "Zoom", onchange: () => (stage.style.width = `${zoom.value}%`) });
   const tools = engineer && [button("Accept view", acceptView), button("Change address", changeAddress), button("Remove camera", remove)];
-  const [side, switchList, proposalList] = [h("aside"), h("div"), h("div")];
+  const [side, switchList, proposalList] = [h("aside"), h("div"), h("div", empty("Waiting for a picture…"))];
   page.append(panel(`Camera ${camera}`, [zoom, tools], problemLine, h("div.viewport", stage)), side);
 
   let [picture, saved, proposals, editing, chosen] = [null, [], null, null, query.switch];
@@ -26,6 +26,7 @@ export default async function show(page, { query, live, signal }) {
   followCamera(camera, signal, (latest) => {
     const first = !picture && latest.picture;
     picture = latest.picture;
+    problemLine.className = "problem";
     problemLine.textContent = capital(latest.problem ?? "");
     canvas.classList.toggle("outdated", Boolean(latest.problem));
     if (picture) draw(canvas, picture);
