@@ -54,7 +54,8 @@ def page(
     if search.site is not None:
         query = query.where(events.c.site == search.site)
     if search.by_subject:
-        query = query.where(events.c.payload["subject"].as_string() == search.switch)
+        names = (events.c.payload[key].as_string() for key in ("subject", "switch"))
+        query = query.where(or_(*(name == search.switch for name in names)))
     if search.kinds:
         # A switch's own index is the better one, so the kind's is hidden from the planner.
         query = query.where((events.c.kind + "" if _switch(search) else events.c.kind).in_(search.kinds))

@@ -1,6 +1,5 @@
-"""Temperatures as a plot needs them: each part's latest, and a bounded number of points over any span."""
+"""Temperatures as a plot needs them: a bounded number of points over any span."""
 
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
@@ -12,23 +11,11 @@ from storage.schema import temperatures
 MAX_ROWS = 2000
 BUCKETS = 200
 GAP = timedelta(minutes=25)  # over twice the longest that the history's thinning leaves
-PHASES_AT_MOST = 32
 AMBIENT = "ambient"
 
 Points = list[tuple[datetime, float | None]]
 
 _row = temperatures.c
-
-
-def latest(connection: Connection, site: str) -> Iterator[dict[str, Any]]:
-    """It steps from part to part along the index, and so never reads the years in between."""
-    following = select(func.min(_row.part)).where(_row.site == site, _row.part > bindparam("part"))
-    newest = select(temperatures).where(_row.site == site, _row.part == bindparam("part"))
-    newest = newest.order_by(_row.time.desc()).limit(PHASES_AT_MOST)
-    part = ""
-    while part := connection.scalar(following, {"part": part}) or "":
-        rows = connection.execute(newest, {"part": part}).mappings().all()
-        yield from {row["phase"]: dict(row) for row in reversed(rows)}.values()
 
 
 def trend(

@@ -19,8 +19,8 @@ from storage.database import describe
 from storage.errors import StorageError
 
 PREFIX = "/api/v1"
-EVERYWHERE = ("state", "history", "temperatures")
-AT_A_SITE = ("alarms", "evidence", "cameras", "switches", "lessons", "review", "witness")
+EVERYWHERE = ("state", "history")
+AT_A_SITE = ("alarms", "evidence", "cameras", "switches", "lessons", "review", "witness", "temperatures")
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "Refused. The status codes are in the manual."},
     503: {"model": Problem, "description": "The history or the data folder cannot be used just now."},

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ from daemon.service.supervisor import Supervisor
 from daemon.web.station import Health, SiteStatus, Station
 from storage.browsing import Numbered
 from storage.database import open_sqlite
-from storage.records import State, payload
+from storage.records import State
 
 # These are about the yard, and not about its monitoring.
 NO_FAULT = (
@@ -55,19 +56,23 @@ class SiteStation(Station):
             return self.supervisor.yard.states(Moment.present())
 
     def details(self, site: str) -> dict[str, Mapping[str, object]]:
-        with self.supervisor.lock:
-            contacts = {
-                one["switch"]: one for one in self.supervisor.desk.contacts.describe(Moment.present())
+        supervisor, parts = self.supervisor, defaultdict(list)
+        for thermal in supervisor.config.settings.thermal.values():
+            for name, part in thermal.parts.items():
+                parts[part.switch].append(name)
+        with supervisor.lock:
+            contacts = {one["switch"]: one for one in supervisor.desk.contacts.describe(Moment.present())}
+            plans = {name: bay.plan for name, bay in supervisor.yard.bays.items()}
+        return {
+            name: {
+                "kind": "earthing" if plan[0].earthing else "disconnector",
+                "cameras": list(dict.fromkeys(pole.camera for pole in plan)),
+                "provisional": plan[0].provisional,
+                "contact": contacts.get(name),
+                "parts": parts[name],
             }
-            return {
-                name: {"kind": "earthing" if bay.plan[0].earthing else "disconnector"}
-                | {
-                    "cameras": list(dict.fromkeys(pole.camera for pole in bay.plan)),
-                    "provisional": bay.plan[0].provisional,
-                    "contact": contacts.get(name),
-                }
-                for name, bay in self.supervisor.yard.bays.items()
-            }
+            for name, plan in plans.items()
+        }
 
     def alarms(self, site: str | None) -> list[Mapping[str, Any]]:
         with self.supervisor.lock:
@@ -83,9 +88,6 @@ class SiteStation(Station):
                 | {"frame_age_s": post.frame_at and round(now - post.frame_at, 1)}
                 for name, post in self.supervisor.crew.posts.items()
             ]
-
-    def temperatures(self, site: str) -> list[Mapping[str, Any]]:
-        return [payload(one) for one in self.supervisor.journal.temperatures()]
 
     def last_number(self) -> int:
         return self.supervisor.journal.states()[0]

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from daemon.access.accounts import Accounts
 from daemon.access.sessions import Attempts, Sessions
 from daemon.config.http import Http
-from storage import browsing, fleet, trends
+from storage import browsing, fleet
 from storage.records import State
 
 MAX_ALARMS = 2000
@@ -57,10 +57,6 @@ class Station(ABC):
 
     @abstractmethod
     def states(self, site: str) -> Sequence[State]: ...
-
-    def temperatures(self, site: str) -> Sequence[Mapping[str, Any]]:
-        with self.connect() as connection:
-            return list(trends.latest(connection, site))
 
     def alarms(self, site: str | None) -> Sequence[Mapping[str, Any]]:
         with self.connect() as connection:

@@ -15,8 +15,7 @@ from fastapi.responses import StreamingResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, ConfigDict, Field
 
-from daemon.cli.history import ALARM_COLUMNS, CSV_COLUMNS, EVENT_COLUMNS, NOTE_COLUMNS, WITNESS_COLUMNS
-from daemon.cli.options import cell
+from daemon.spreadsheet import EXPORTED_COLUMNS, cell
 from daemon.switches.terms import ENDS
 from daemon.web.bodies import Exact, Number, Time
 from daemon.web.needs import AnySite, AnyStation, OneSite
@@ -190,14 +189,13 @@ def _travel_s(event: Event) -> float:
 
 def _csv(station: Station, search: Search, numbers: range) -> Iterator[str]:
     """No transaction outlasts a batch: one that waited for a slow client would let SQLite's log grow."""
-    columns = (*EVENT_COLUMNS, *ALARM_COLUMNS, *CSV_COLUMNS, *NOTE_COLUMNS, *WITNESS_COLUMNS)
-    yield "\ufeff" + ",".join(columns) + "\r\n"  # without the mark, Excel does not read it as UTF-8
+    yield "\ufeff" + ",".join(EXPORTED_COLUMNS) + "\r\n"  # without the mark, Excel does not read it as UTF-8
     while True:
         with station.connect() as connection:
             found = browsing.page(connection, search, numbers, EXPORT_BATCH, newest_first=False)
         if not found:
             return
         text = StringIO()
-        csv.writer(text).writerows([cell(event.get(name)) for name in columns] for _, event in found)
+        csv.writer(text).writerows([cell(event.get(name)) for name in EXPORTED_COLUMNS] for _, event in found)
         yield text.getvalue()
         numbers = range(found[-1][0] + 1, numbers.stop)

@@ -32,6 +32,7 @@ class SwitchState(BaseModel):
     verified: bool = Field(description="This position has been taught.")
     kind: str | None = Field(None, description="disconnector or earthing. null at the centre.")
     cameras: list[str] = []
+    parts: list[str] = Field([], description="Those of its parts that a thermal camera measures.")
     contact: AuxiliaryContact | None = None
     provisional: bool = Field(False, description="EMB-YOLO found it, and nobody has accepted it yet.")
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from daemon.web.bodies import Exact, Stamp, Time
-from daemon.web.needs import AnyStation, OneSite
+from daemon.web.needs import AnyStation, OneSite, Supervising
 from storage import trends
 
 routes = APIRouter(tags=["temperatures"])
@@ -33,9 +33,9 @@ class Series(BaseModel):
 
 
 @routes.get("/temperatures", response_model=list[Measured])
-def temperatures(station: AnyStation, site: OneSite) -> Any:
+def temperatures(supervisor: Supervising) -> Any:
     """The latest reading of each phase of each part."""
-    return station.temperatures(site)
+    return supervisor.journal.temperatures()
 
 
 @routes.get("/temperatures/trend")

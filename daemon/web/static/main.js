@@ -8,8 +8,8 @@ import { badge, PRIORITIES } from "./parts/marks.js";
 import { capital, clock, link, zone } from "./words.js";
 
 const RETRY_MS = 2000;
-const EVERYWHERE = { overview: "Overview", alarms: "Alarms", history: "History", temperatures: "Temperatures" };
-const AT_A_SITE = { review: "Review", setup: "Commissioning", report: "Report" };
+const EVERYWHERE = { overview: "Overview", alarms: "Alarms", history: "History" };
+const AT_A_SITE = { temperatures: "Temperatures", review: "Review", setup: "Commissioning", report: "Report" };
 const BELOW = { switch: "overview", camera: "setup" };
 const PAGES = [...Object.keys({ ...EVERYWHERE, ...AT_A_SITE, ...BELOW }), "fleet", "changes"];
 
@@ -65,7 +65,7 @@ async function show(name, context) {
 function showTop(page, scope) {
   const { state, site } = live;
   const pages = site ? { ...EVERYWHERE, ...(session.site && AT_A_SITE) } : { alarms: "Alarms", history: "History" };
-  if (session.site && !state?.cameras.some((camera) => camera.thermal)) delete pages.temperatures;
+  if (!state?.cameras?.some((camera) => camera.thermal)) delete pages.temperatures;
   const tab = ([name, label], query = scope) =>
     h("a", { href: link(name, query), "aria-current": name === (BELOW[page] ?? page) && "page" }, label);
   const standing = state?.alarms?.filter((alarm) => !alarm.shelved_until) ?? [];

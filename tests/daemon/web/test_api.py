@@ -10,6 +10,7 @@ from io import BytesIO
 from pathlib import Path
 
 import av
+import cv2
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings, strategies
@@ -17,8 +18,10 @@ from schemathesis import checks
 
 from daemon.access.accounts import Accounts
 from daemon.access.role import Role
+from detectors.runtime.crops import window
+from storage.review import Doubt, DoubtedPole, ReviewQueue
 from tests.support.http_camera import HttpCamera
-from tests.support.scenes import POLES
+from tests.support.scenes import POLES, look
 from tests.support.servers import HOST, free_port
 from tests.support.site import Site
 from tests.support.waiting import wait_for
@@ -201,6 +204,25 @@ def test_an_operation_has_its_pictures_and_a_clip_that_a_browser_can_play(site, 
         assert len(list(video.decode())) > 1
     steps = site.viewer.get("timeline", params={"switch": NAME, "since": "2001-01-01T00:00Z"}).json()
     assert (steps[0]["position"], steps[-1]["position"]) == ("closed", "open")
+
+
+def test_a_reviewed_crop_is_checked_like_any_lesson_and_verifies_nothing(site):
+    files = {
+        "0.png": cv2.imencode(".png", window(cv2.cvtColor(look("closed"), cv2.COLOR_BGR2GRAY), POLES["A"]))[
+            1
+        ].tobytes()
+    }
+    queue = ReviewQueue(site.data)
+    queue.add(Doubt(NAME, "bay1", "", {"A": DoubtedPole([POLES["A"]], ["0.png"], None, {})}), files)
+    verdict = {"id": queue.waiting()[0], "teach": True}
+    assert "the lesson is refused" in site.engineer.post("review", json=verdict | {"label": "open"}).text
+    assert site.engineer.post("review", json=verdict | {"label": "closed"}).status_code == 204
+    [lesson] = site.engineer.get("lessons", params={"switch": NAME}).json()
+    assert (lesson["position"], lesson["by"], lesson["objection"]) == ("closed", "engineer", None)
+    closed = site.viewer.get("report").json()["switches"][0]["ends"]["closed"]
+    assert (closed["verified"], closed["taught_at"]) == (False, None)
+    site.engineer.post("lessons/undo", json={"switch": NAME, "number": lesson["number"]}).raise_for_status()
+    assert site.engineer.get("lessons", params={"switch": NAME}).json() == []
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,22 @@
 """The console in real Chromium, on the real daemon and the real centre."""
 
+import re
 import signal
 import tomllib
 import zipfile
-from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from daemon.access.accounts import Accounts
 from daemon.access.role import Role
 from detectors.training.labelled import load_examples
-from storage.records import Temperature
 from tests.support.browser import TABLET, chromium, console, draw
 from tests.support.fleet import Centre, Outpost, alarm
 from tests.support.http_camera import HttpCamera
 from tests.support.scenes import POLES
+from tests.support.thermal import KELVIN_PER_COUNT, counts, encoded
 from tests.support.waiting import wait_for
 
 NAME = "=1-1 <b>1号 &amp;?%"
@@ -109,10 +110,15 @@ def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser
         assert page.evaluate("window.neverReloaded")
 
 
-def test_roles_the_review_queue_and_a_daemon_that_falls_silent(browser, site, camera, tmp_path):
+def test_roles_review_temperatures_and_a_daemon_that_falls_silent(browser, site, camera, tmp_path):
     """A region this small is never answered, whatever the model."""
     camera.fps = 2
     site.watch(camera.url, "small", poles={"A": [0.2, 0.6, 0.26, 0.65]})
+    (site.folder / "ir").mkdir()
+    (site.folder / "ir/1.png").write_bytes(encoded(counts(np.full((120, 160), 52.0)), "PNG"))
+    site.settings["cameras"]["ir"] = {"url": "ir"}
+    ir = {"kelvin_per_count": KELVIN_PER_COUNT, "parts": {"contacts": {"phases": {"B": [0, 0, 1, 1]}}}}
+    site.write(thermal={"ir": ir}, invalid_after_s=600)
     for role in (Role.VIEWER, Role.ENGINEER):
         Accounts(site.data).set_account(role, role, "a long password")
 
@@ -141,6 +147,10 @@ def test_roles_the_review_queue_and_a_daemon_that_falls_silent(browser, site, ca
         zipfile.ZipFile(download.value.path()).extractall(tmp_path / "set")
         assert [example.label for example in load_examples([tmp_path / "set"])] == ["no-switch"]
 
+        go(page, "Temperatures")
+        expect(page.locator(".phases")).to_contain_text("B 52.0 °C")
+        expect(page.locator(".plot .field i")).to_have_attribute("title", re.compile("B: 52.0 °C"))
+
         go(page, "Overview")
         expect(position := page.locator(".tile", has_text="021").locator("strong")).to_have_text("Closed")
         site.process.send_signal(signal.SIGSTOP)
@@ -151,13 +161,7 @@ def test_roles_the_review_queue_and_a_daemon_that_falls_silent(browser, site, ca
         expect(page.locator(".banner")).to_have_count(0)
 
 
-def test_the_centre_shows_its_fleet_and_each_sites_switches_and_temperatures(browser, broker, tmp_path):
-    now = datetime.now(UTC)
-    readings = [
-        Temperature("contacts", phase, "ir", "021", at, 30.0 + rise, 12.0, 18.0, rise, grade, now)
-        for at in (now - timedelta(minutes=10), now)
-        for phase, rise, grade in (("A", 0.0, "normal"), ("B", 22.0, "major"))
-    ]
+def test_the_centre_shows_its_fleet_and_each_sites_switches(browser, broker, tmp_path):
     with (
         Centre(tmp_path / "centre", mqtt={"url": broker.url}).start() as centre,
         Outpost(tmp_path, NAME, broker.url) as north,
@@ -169,15 +173,11 @@ def test_the_centre_shows_its_fleet_and_each_sites_switches_and_temperatures(bro
         expect(page.locator(".tile", has_text="south")).to_contain_text("Silent")
         north.show("021", "open")
         north.record(alarm("pole_discrepancy", "021"))
-        north.journal.record_temperatures(readings[2:], readings)
         page.locator(".tile", has_text=NAME).click()
         expect(page.locator(".alarm")).to_contain_text("Pole discrepancy")
         expect(page.get_by_role("button", name="Acknowledge")).to_have_count(0)
         page.locator(".tile", has_text="Open").click()
         expect(page.locator("tbody tr")).to_contain_text(["First seen open"])
-        go(page, "Temperatures")
-        expect(page.locator(".phases")).to_contain_text("B 52.0 °C")
-        expect(page.locator(".legend > span")).to_have_count(3)
         go(page, "Fleet")
         page.locator(".tile", has_text="south").click()
         expect(page.locator(".tile strong")).to_have_text("Unknown")

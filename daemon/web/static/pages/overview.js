@@ -1,6 +1,6 @@
 import { may, session } from "../api.js";
 import { empty, h, panel, update } from "../dom.js";
-import { alarmRow, inOrder } from "../parts/alarms.js";
+import { alarmRow, concerns, inOrder } from "../parts/alarms.js";
 import { badge, symbol, tag, verdict } from "../parts/marks.js";
 import { age, clock, link, sortedBy, span, word } from "../words.js";
 
@@ -22,7 +22,7 @@ export default function show(page, { live, scope, signal }) {
     const standing = inOrder(state.alarms.filter((alarm) => !alarm.shelved_until));
     const aside = state.alarms.length - standing.length;
     const all = sortedBy("switch", state.switches).map((one) => {
-      const alarm = standing.find(({ subject, alarm }) => subject === one.switch && !/^(camera|view)_/.test(alarm));
+      const alarm = standing.find((alarm) => concerns(alarm, one));
       return { ...one, ...verdict(one), alarm };
     });
     const shown = all.filter(

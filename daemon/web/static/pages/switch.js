@@ -2,7 +2,7 @@ import { get, may, session } from "../api.js";
 import { act, ask, button, reasonField } from "../dialogs.js";
 import { choice, empty, h, panel, update } from "../dom.js";
 import { now } from "../live.js";
-import { alarmRow, inOrder } from "../parts/alarms.js";
+import { alarmRow, concerns, inOrder } from "../parts/alarms.js";
 import { PERIODS, plot, timeline, USUAL_PERIOD } from "../parts/charts.js";
 import { csvLink, eventList } from "../parts/events.js";
 import { symbol, tag, verdict } from "../parts/marks.js";
@@ -78,9 +78,10 @@ function describe(one, state, live) {
     "Last read": session.site && when(one.last_seen_at),
     Verified: one.provisional ? "No. EMB-YOLO found it, and nobody has accepted it" : one.verified ? "Yes, this position was taught" : "No, this position has not been taught",
     "Auxiliary contact": contact,
+    Temperatures: one.parts.length > 0 && one.parts.map((part) => [h("a", { href: link("temperatures", { part }) }, part), " "]),
     Camera: one.cameras.length > 0 && one.cameras.map((camera) => [h("a", { href: link("camera", { name: camera, switch: one.switch }) }, camera), " "]),
   };
-  const alarms = inOrder(state.alarms.filter((alarm) => alarm.subject === one.switch));
+  const alarms = inOrder(state.alarms.filter((alarm) => concerns(alarm, one)));
   const out = alarms.some(({ alarm, active }) => alarm === "out_of_service" && active);
   const setService = (why) => act("service", { switch: one.switch, in_service: out, why }).then(() => live.refresh());
   const takeOut = () =>

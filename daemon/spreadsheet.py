@@ -1,0 +1,19 @@
+"""What the commands' and the console's CSV files share."""
+
+EVENT_COLUMNS = (
+    *("time", "seq", "kind", "switch", "position", "previous", "quality", "reason"),
+    *("alarm", "subject", "action"),
+)
+WITNESS_COLUMNS = ("contact", "expected", "outcome", "test_position")
+EXPORTED_COLUMNS = (
+    *EVENT_COLUMNS,
+    *("id", "site", "epoch", "started_at", "confirmed_at", "while_unobserved", "verified", "confidence"),
+    *("priority", "detail", "by", "why"),
+    *WITNESS_COLUMNS,
+)
+
+
+def cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
