@@ -12,6 +12,8 @@ from typing import Annotated
 
 import typer
 
+from daemon.spreadsheet import cell
+
 
 class Format(StrEnum):
     TABLE = "table"
@@ -65,10 +67,3 @@ def show(rows: Iterable[Mapping[str, object]], columns: Sequence[str], form: For
     if not console.is_terminal:
         console.width = 1000  # a pipe gets one line a row
     console.print(table)
-
-
-def cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return (
-        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-    )
