@@ -99,8 +99,7 @@ class ThermalWorker(Worker):
             self._looks < 2 * LOOKS_TO_ADOPT or at - self._looked_at >= LOOK_EVERY_S
         ):
             self._looks, self._looked_at = self._looks + 1, at
-            [found] = self._finder.find([picture.heat])
-            self._roster.see([replace(one, box=picture.region_of(one.box)) for one in found])
+            self._look_for_equipment(picture)
         if not (parts := self._roster.parts):
             self._report(Measurement(at, lack="no equipment was found in it; name its parts"), None)
             return
@@ -109,6 +108,14 @@ class ThermalWorker(Worker):
             Measurement(at, maxima_of(picture, parts), ambient_of(picture, self._plan.thermal)),
         )
         self._report(self._latest[1], None)
+
+    def _look_for_equipment(self, picture: Thermogram) -> None:
+        try:
+            [found] = self._finder.find([picture.heat])
+        except DetectorError as error:
+            log.warning("cannot look for equipment: %s", error)
+        else:
+            self._roster.see([replace(one, box=picture.region_of(one.box)) for one in found])
 
     @cached_property
     def _finder(self) -> RemoteFinder:

@@ -65,9 +65,10 @@ class SqueezeSsd(BoxNetwork):
     """A slim one has the same layers with a tenth of the arithmetic, and can grow into the full one."""
 
     def __init__(
-        self, classes: int, backbone: str = "1_0", bypass: str = "complex", slim: bool = False
+        self, classes: int, backbone: str | int = "1_0", bypass: str = "complex", slim: bool = False
     ) -> None:
         super().__init__()
+        backbone = "_".join(str(backbone).replace("_", ""))  # TOML reads a bare 1_0 as ten
         for name, value, known in (("backbone", backbone, BACKBONES), ("bypass", bypass, BYPASSES)):
             if value not in known:
                 raise DetectorError(f'no {name} "{value}"; use one of: {", ".join(known)}')

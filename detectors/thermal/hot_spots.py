@@ -18,16 +18,15 @@ SMOOTHING = 1.0
 REACH = 14  # of a spot's surroundings
 SURROUND_PERCENTILE = 85  # high, so that the sky behind a conductor does not count
 FIRST_DEPTH, LEAST_DEPTH = 0.08, 0.02  # of a spot's edge below its peak, as shares of the picture's span
+BURNT, BURNT_GAIN, BURNT_SPREAD = 0.97, 1.0, 8
 MAX_PEAKS = 30
 MAX_SPOTS = 10
-MIN_SHARE = 0.2  # of the strongest spot's strength
 
 
 @dataclass(frozen=True, slots=True)
 class HotSpot:
     box: Box
-    rise: float  # over its surroundings, in the unit of the picture's levels
-    strength: float  # from 0 to 1, within this picture
+    strength: float  # it ranks the spots of one picture
 
 
 def hot_spots(levels: Field, size: Size, least_rise: float) -> list[HotSpot]:
@@ -41,21 +40,29 @@ def hot_spots(levels: Field, size: Size, least_rise: float) -> list[HotSpot]:
     if span < least_rise:
         return []
     spots = []
-    for box, peak, rise in _peaks((field - cold) / span):
+    for box, peak, rise in _peaks(_unburnt((field - cold) / span)):
         if rise * span >= least_rise:
             x0, y0, x1, y1 = (np.array(box) * np.tile(np.divide(size, working), 2)).tolist()
             # Anything stands out against the sky, so being hot counts for more than standing out.
-            spots.append(HotSpot((x0, y0, x1, y1), rise * span, peak**2 * rise**0.5))
-    spots.sort(key=lambda spot: -spot.strength)
-    return [spot for spot in spots[:MAX_SPOTS] if spot.strength >= MIN_SHARE * spots[0].strength]
+            spots.append(HotSpot((x0, y0, x1, y1), peak**2 * rise**0.5))
+    return sorted(spots, key=lambda spot: -spot.strength)[:MAX_SPOTS]
+
+
+def _unburnt(field: Field) -> Field:
+    """Where the palette has run out, the heat is taken to go on rising. The thickest place is the hottest."""
+    burnt = (field > BURNT).astype(np.float32)
+    if np.median(field[burnt > 0]) < (1 + BURNT) / 2:  # a rounded top, not a flat one
+        return field
+    return field + BURNT_GAIN * cv2.GaussianBlur(burnt, (0, 0), BURNT_SPREAD, borderType=cv2.BORDER_CONSTANT)
 
 
 def _peaks(field: Field) -> Iterator[tuple[Box, float, float]]:
     """Each with its box, level and rise. A spot ends halfway down from its peak to its surroundings."""
     left = np.where(field >= cv2.dilate(field, np.ones((7, 7))), field, 0)
+    typical = max(float(np.median(field[::4, ::4])), 0)
     for _ in range(MAX_PEAKS):
         _, peak, _, at = cv2.minMaxLoc(left)
-        if peak <= 0:
+        if peak <= typical:
             return
         depth = FIRST_DEPTH
         for _ in range(3):

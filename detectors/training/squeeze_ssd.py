@@ -30,6 +30,7 @@ SLIM = replace(
     settings=PAPER.settings | {"slim": True},
     loss=partial(ssd_loss, least_matches=6, smooth_below=0.3),
     tiles=((SIDE, SIDE * 3 // 4),),
+    batch=12,
     epochs=3,
     optimiser="muon",
     rate=4e-3,

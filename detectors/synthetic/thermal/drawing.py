@@ -45,7 +45,6 @@ class Boxed(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Drawing:
     patches: Picture  # supersampled: finish times PATCHES plus the patch, and 0 where there is nothing
-    owners: Picture  # supersampled: each piece's number from 2, and 1 for all else
     shade: Picture  # how squarely each surface faces the camera and the warm ground, times the cover
     cover: Picture
     boxes: list[Boxed]
@@ -71,14 +70,14 @@ def draw(rng: Rng, scene: Scene, size: Size) -> Drawing:
     )
     large = (size[0] * SUPERSAMPLING, size[1] * SUPERSAMPLING)
     red, green, blue = cv2.split(stage(large).draw(seen[:, :-3], seen[:, -3:], lights, camera, window, large))
-    numbers = cast(Picture, cv2.convertScaleAbs(blue, alpha=1 / OWNER_STEP))
+    numbers = cv2.convertScaleAbs(blue, alpha=1 / OWNER_STEP)
     boxes: list[Boxed] = []
     for index in np.argsort([camera.local(body[:, CENTRE])[:, 2].mean() for body in bodies]):
         if boxed := _boxed(scene.pieces[index], camera, window, numbers == index + 2, size):
             behind = any(overlap(np.array(boxed.box), np.array(near.box)) > MAX_BEHIND for near in boxes)
             boxes.append(boxed._replace(ignored=boxed.ignored or behind))
     cover = (red > 0).astype(np.uint8) * np.uint8(255)
-    return Drawing(cast(Picture, red), numbers, shrunk(cast(Picture, green)), shrunk(cover), boxes)
+    return Drawing(cast(Picture, red), shrunk(cast(Picture, green)), shrunk(cover), boxes)
 
 
 def shrunk(large: Picture) -> Picture:
