@@ -1,7 +1,7 @@
 """The console with 100 switches and a million events: python -m benchmarks.console
 
 Times each page in Chromium, and a change of position on its way to MQTT with no console open, with ten, and
-with ten and an export. `--screenshots FOLDER` keeps a picture of each page, at desktop and tablet width.
+with ten and an export.
 """
 
 import argparse
@@ -22,7 +22,7 @@ import psutil
 from daemon.clock import Moment
 from storage.database import migrate, open_sqlite
 from storage.records import stamp
-from tests.support.browser import DESKTOP, TABLET, chromium, console
+from tests.support.browser import chromium, console
 from tests.support.http_camera import HttpCamera
 from tests.support.scenes import SWITCHES
 from tests.support.servers import Mosquitto
@@ -106,19 +106,9 @@ def load(browser, site, path, ready):
         return page.evaluate(watch, ready) / 1000
 
 
-def photograph(browser, site, folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    for width, viewport in (("desktop", DESKTOP), ("tablet", TABLET)):
-        for number, (path, ready) in enumerate(pages().items()):
-            with console(browser, site.url, f"#/{path}", viewport) as page:
-                page.wait_for_selector(ready[-1])
-                page.wait_for_timeout(2500)  # for live pictures
-                page.screenshot(path=folder / f"{width}-{number}-{path.partition('?')[0]}.png")
-
-
 def operation(site, camera, subscriber):
     """Seconds until a subscriber has the event: from the change, and from the supervisor's confirming it."""
-    time.sleep(random.uniform(2, 3))
+    time.sleep(random.uniform(0.5, 1.5))
     before, topic = len(subscriber.messages), f"bladewatch/yard/event/position/{MOVING}"
     camera.look, began = {"open": "closed", "closed": "open"}[camera.look], Moment.present()
     [came] = wait_for(lambda: [one for one in subscriber.messages[before:] if one.topic == topic])
@@ -151,9 +141,8 @@ def exporting(site):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=1_000_000)
-    parser.add_argument("--loads", type=int, default=5)
-    parser.add_argument("--operations", type=int, default=10, help="in each of two rounds")
-    parser.add_argument("--screenshots", type=Path)
+    parser.add_argument("--loads", type=int, default=3)
+    parser.add_argument("--operations", type=int, default=8)
     given = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -167,23 +156,18 @@ def main():
             seconds = [load(browser, site, path, ready) for _ in range(given.loads)]
             print(f"{path:45} median {median(seconds):.2f} s, worst {max(seconds):.2f} s", flush=True)
         print(f"supervisor: {supervisor.memory_full_info().pss / 1e6:.0f} MB; load {os.getloadavg()[0]:.1f}")
-        if given.screenshots:
-            photograph(browser, site, given.screenshots)
-        results = {}
-        for count, export in [(0, False), (10, False), (10, True)] * 2 * bool(given.operations):
+        for count, export in [(0, False), (10, False), (10, True)]:
             with consoles(browser, site, count), exporting(site) if export else ExitStack():
                 supervisor.cpu_percent()
                 rows = [operation(*rig) for _ in range(given.operations)]
                 cpu = supervisor.cpu_percent()
-            results.setdefault(f"{count} consoles{', an export' * export}", []).extend(
-                (*r, cpu) for r in rows
-            )
-        for label, rows in results.items():
-            whole, own, cpu = zip(*rows, strict=True)
+            whole, own = zip(*rows, strict=True)
             print(
-                f"{label:24} camera to subscriber: median {median(whole):.2f} s, worst {max(whole):.2f} s; "
-                f"from confirming: median {1000 * median(own):.0f} ms, worst {1000 * max(own):.0f} ms; "
-                f"supervisor {median(cpu):.0f}% of a core"
+                f"{count} consoles{', an export' * export}: "
+                f"from the camera, median {median(whole):.2f} s, worst {max(whole):.2f} s; "
+                f"from confirming, median {1000 * median(own):.0f} ms, worst {1000 * max(own):.0f} ms; "
+                f"supervisor {cpu:.0f}% of a core",
+                flush=True,
             )
         print(f"load {os.getloadavg()[0]:.1f}")
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from prometheus_client import generate_latest
 from sqlalchemy import Connection
 
-from daemon.alarms.kinds import Alarm
+from daemon.alarms.kinds import OF_CAMERAS, Alarm
 from daemon.clock import Moment
 from daemon.service.supervisor import Supervisor
 from daemon.web.station import Health, SiteStatus, Station
@@ -79,14 +79,24 @@ class SiteStation(Station):
             listed = self.supervisor.desk.board.listed()
         return [{"site": self.site, **asdict(one)} for one in listed]
 
-    def cameras(self) -> Sequence[Mapping[str, object]]:
-        now = time.monotonic()
-        with self.supervisor.lock:
+    def cameras(self) -> list[Mapping[str, object]]:
+        """A frozen or covered camera still sends pictures, so there its alarm gives the trouble."""
+        supervisor, now = self.supervisor, time.monotonic()
+        with supervisor.lock:
+            alarmed = {
+                one.subject: one.detail if one.alarm is Alarm.CAMERA_LOST else one.alarm
+                for one in supervisor.desk.board.listed()
+                if one.active and one.alarm in OF_CAMERAS
+            }
             return [
-                {"camera": name, "trouble": post.trouble, "detail": post.trouble and post.detail}
-                | {"thermal": name in self.supervisor.config.settings.thermal}
-                | {"frame_age_s": post.frame_at and round(now - post.frame_at, 1)}
-                for name, post in self.supervisor.crew.posts.items()
+                {
+                    "camera": name,
+                    "trouble": post.trouble or alarmed.get(name),
+                    "detail": post.trouble and post.detail,
+                    "frame_age_s": post.frame_at and round(now - post.frame_at, 1),
+                    "thermal": name in supervisor.config.settings.thermal,
+                }
+                for name, post in supervisor.crew.posts.items()
             ]
 
     def last_number(self) -> int:

@@ -51,7 +51,7 @@ class StandingAlarm(BaseModel):
 
 class CameraHealth(BaseModel):
     camera: str
-    trouble: str | None = Field(description="The reason why it gives no pictures.")
+    trouble: str | None = Field(description="Why it gives no usable pictures.")
     detail: str | None
     frame_age_s: float | None
     thermal: bool

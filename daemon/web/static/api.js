@@ -4,8 +4,7 @@ const PATIENCE_MS = 120_000;
 
 export const session = { name: null, role: null, site: null, onEnd() {} };
 
-export const may = (role) =>
-  session.site !== null && (session.role === "engineer" || session.role === role);
+export const may = (role) => session.site !== null && (session.role === "engineer" || session.role === role);
 
 export const queryOf = (values) => {
   const given = Object.entries(values).filter(([, value]) => value != null && value !== "");

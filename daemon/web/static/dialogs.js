@@ -16,7 +16,12 @@ export function notice(text, failed = false) {
 
 export function dialog(title, body, kind = "") {
   const close = h("button", { "aria-label": "Close", onclick: () => box.close() }, "×");
-  const box = h("dialog", { class: kind, onclose: () => box.remove() }, h("header", h("h2", title), close), body);
+  const box = h(
+    "dialog",
+    { class: kind, onclose: () => box.remove() },
+    h("header", h("h2", title), close),
+    body,
+  );
   document.body.append(box);
   box.showModal();
   (box.querySelector("input, select, form button") ?? close).focus();
@@ -30,7 +35,11 @@ export function form(fields, buttons, submit) {
     event.preventDefault();
     const values = Object.fromEntries(new FormData(event.target));
     problem.textContent = "";
-    await whileBusy(event.submitter, () => submit(values, event.submitter.value), (text) => problem.append(text));
+    await whileBusy(
+      event.submitter,
+      () => submit(values, event.submitter.value),
+      (text) => problem.append(text),
+    );
   };
   return h("form", { onsubmit }, fields, problem, h("div.tools", buttons));
 }
@@ -69,9 +78,21 @@ async function whileBusy(control, work, complain) {
 export const author = () => session.name ?? sessionStorage.getItem("author");
 
 export function askAuthor() {
-  const input = h("input", { name: "name", required: true, maxlength: 100, pattern: ".*\\S.*", value: author() });
-  const fields = field("Your name", input, "This daemon has no accounts. Changes are recorded under this name.");
-  return ask("Who is at the console?", fields, "Continue", ({ name }) => sessionStorage.setItem("author", name));
+  const input = h("input", {
+    name: "name",
+    required: true,
+    maxlength: 100,
+    pattern: ".*\\S.*",
+    value: author(),
+  });
+  const fields = field(
+    "Your name",
+    input,
+    "This daemon has no accounts. Changes are recorded under this name.",
+  );
+  return ask("Who is at the console?", fields, "Continue", ({ name }) =>
+    sessionStorage.setItem("author", name),
+  );
 }
 
 export async function act(route, body) {

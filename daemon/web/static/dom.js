@@ -35,11 +35,14 @@ export function update(parent, ...children) {
   wanted.forEach((node, index) => {
     const old = parent.childNodes[index];
     if (!old) parent.append(node);
-    else if (old.nodeName !== node.nodeName || old.dataset?.key !== node.dataset?.key) old.replaceWith(node);
-    else if (old.nodeType === Node.TEXT_NODE) old.data === node.data || (old.data = node.data);
-    else if (old !== node) patch(old, node);
+    else if (!alike(old, node)) old.replaceWith(node);
+    else if (old.nodeType !== Node.TEXT_NODE) patch(old, node);
+    else if (old.data !== node.data) old.data = node.data;
   });
 }
+
+const alike = (old, node) =>
+  old.nodeName === node.nodeName && old.dataset?.key === node.dataset?.key && node.nodeName !== "CANVAS";
 
 function patch(old, node) {
   for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
@@ -58,9 +61,23 @@ export const panel = (title, tools, ...body) =>
 export const empty = (...text) => h("p.empty", text);
 
 export const table = (heads, rows) =>
-  h("div.scroll", h("table", h("thead", h("tr", heads.map((head) => h("th", head)))), h("tbody", rows)));
+  h(
+    "div.scroll",
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          heads.map((head) => h("th", head)),
+        ),
+      ),
+      h("tbody", rows),
+    ),
+  );
 
-export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+export const field = (label, control, hint) =>
+  h("label.field", h("span", label), control, hint && h("small", hint));
 
 export const choice = (options, attributes = {}, chosen = undefined) =>
   h(

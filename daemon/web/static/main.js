@@ -9,7 +9,12 @@ import { capital, clock, link, zone } from "./words.js";
 
 const RETRY_MS = 2000;
 const EVERYWHERE = { overview: "Overview", alarms: "Alarms", history: "History" };
-const AT_A_SITE = { temperatures: "Temperatures", review: "Review", setup: "Commissioning", report: "Report" };
+const AT_A_SITE = {
+  temperatures: "Temperatures",
+  review: "Review",
+  setup: "Commissioning",
+  report: "Report",
+};
 const BELOW = { switch: "overview", camera: "setup" };
 const PAGES = [...Object.keys({ ...EVERYWHERE, ...AT_A_SITE, ...BELOW }), "fleet", "changes"];
 
@@ -58,18 +63,29 @@ async function show(name, context) {
   try {
     await (await import(`./pages/${name}.js`)).default(page, context);
   } catch (error) {
-    page.append(empty(capital(error.message), " ", button("Try again", () => location.reload())));
+    page.append(
+      empty(
+        capital(error.message),
+        " ",
+        button("Try again", () => location.reload()),
+      ),
+    );
   }
 }
 
 function showTop(page, scope) {
   const { state, site } = live;
-  const pages = site ? { ...EVERYWHERE, ...(session.site && AT_A_SITE) } : { alarms: "Alarms", history: "History" };
+  const pages = site
+    ? { ...EVERYWHERE, ...(session.site && AT_A_SITE) }
+    : { alarms: "Alarms", history: "History" };
   if (!state?.cameras?.some((camera) => camera.thermal)) delete pages.temperatures;
   const tab = ([name, label], query = scope) =>
     h("a", { href: link(name, query), "aria-current": name === (BELOW[page] ?? page) && "page" }, label);
   const standing = state?.alarms?.filter((alarm) => !alarm.shelved_until) ?? [];
-  const counts = PRIORITIES.map((priority) => [priority, standing.filter((one) => one.priority === priority)]);
+  const counts = PRIORITIES.map((priority) => [
+    priority,
+    standing.filter((one) => one.priority === priority),
+  ]);
   const unseen = standing.filter((alarm) => !alarm.acknowledged).length;
   const warning = warningOf(state);
   document.title = `${live.lost ? "NO CONNECTION · " : unseen ? `(${unseen}) ` : ""}${site ?? "Fleet"} · Bladewatch`;
@@ -78,14 +94,39 @@ function showTop(page, scope) {
     top,
     h(
       "div.bar",
-      h("a.brand", { href: link("overview", scope) }, h("img", { src: "icon.svg", alt: "" }), site ?? "Bladewatch"),
-      h("nav", !session.site && tab(["fleet", "Fleet"], {}), Object.entries({ ...pages, changes: "Changes" }).map((one) => tab(one))),
+      h(
+        "a.brand",
+        { href: link("overview", scope) },
+        h("img", { src: "icon.svg", alt: "" }),
+        site ?? "Bladewatch",
+      ),
+      h(
+        "nav",
+        !session.site && tab(["fleet", "Fleet"], {}),
+        Object.entries({ ...pages, changes: "Changes" }).map((one) => tab(one)),
+      ),
       h(
         "a.counts",
         { href: link("alarms", scope), "aria-label": "Standing alarms" },
-        counts.map(([priority, all]) => all.length > 0 && h("span", badge(priority, all.some((one) => !one.acknowledged)), all.length)),
+        counts.map(
+          ([priority, all]) =>
+            all.length > 0 &&
+            h(
+              "span",
+              badge(
+                priority,
+                all.some((one) => !one.acknowledged),
+              ),
+              all.length,
+            ),
+        ),
       ),
-      h("time", { title: "The daemon's clock, in this computer's zone" }, live.lost ? "--:--:--" : clock(now()).slice(11), h("small", zone())),
+      h(
+        "time",
+        { title: "The daemon's clock, in this computer's zone" },
+        live.lost ? "--:--:--" : clock(now()).slice(11),
+        h("small", zone()),
+      ),
       who(),
     ),
     warning && h("div.banner", { role: "alert" }, warning),
@@ -95,7 +136,11 @@ function showTop(page, scope) {
 function warningOf(state) {
   if (live.lost) {
     const since = state ? ` since ${clock(state.time)}` : "";
-    return [h("strong", `No connection${since}.`), " Nothing on this page is current. ", capital(live.cause ?? "")];
+    return [
+      h("strong", `No connection${since}.`),
+      " Nothing on this page is current. ",
+      capital(live.cause ?? ""),
+    ];
   }
   return state?.online === false && [h("strong", "This site is silent."), " Its positions are not known."];
 }

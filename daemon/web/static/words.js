@@ -23,6 +23,10 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const word = (term) => WORDS[term] ?? capital(String(term ?? "unknown").replaceAll(/[_-]/g, " "));
 
+// An alarm's detail is a sentence, or one of the reasons.
+export const detailOf = ({ alarm, detail }) =>
+  detail !== alarm && (/^[a-z_]+$/.test(detail ?? "") ? word(detail) : detail);
+
 export const count = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
 
 // In this computer's zone, which the header names.
@@ -31,15 +35,28 @@ export function clock(time) {
   return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
-export const zone = () => `UTC${new Date().toTimeString().slice(12, 17).replace(/(\d\d)$/, ":$1")}`;
+export const zone = () =>
+  `UTC${new Date()
+    .toTimeString()
+    .slice(12, 17)
+    .replace(/(\d\d)$/, ":$1")}`;
 
 export function span(seconds) {
-  const units = [[86400, "d", 2], [3600, "h", 2], [60, "min", 2]];
+  const units = [
+    [86400, "d", 2],
+    [3600, "h", 2],
+    [60, "min", 2],
+  ];
   const [size, unit] = units.find(([size, , least]) => seconds >= size * least) ?? [1, "s"];
   return `${Math.floor(Math.max(seconds, 0) / size)}\u00a0${unit}`;
 }
 
-export const age = (time) => span((now() - Date.parse(time)) / 1000);
+// A page full of ticking seconds would draw the eye to what is normal.
+export const calmSpan = (seconds) => (seconds < 5 ? "<\u00a05\u00a0s" : span(seconds));
+
+export const secondsSince = (time) => (now() - Date.parse(time)) / 1000;
+
+export const age = (time) => span(secondsSince(time));
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 

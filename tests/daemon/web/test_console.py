@@ -15,7 +15,7 @@ from detectors.training.labelled import load_examples
 from tests.support.browser import TABLET, chromium, console, draw
 from tests.support.fleet import Centre, Outpost, alarm
 from tests.support.http_camera import HttpCamera
-from tests.support.scenes import POLES
+from tests.support.scenes import POLES, SWITCHES
 from tests.support.thermal import KELVIN_PER_COUNT, counts, encoded
 from tests.support.waiting import wait_for
 
@@ -38,7 +38,7 @@ def go(page, tab):
 
 
 def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser, site):
-    site.write(invalid_after_s=8).config.write_text(COMMENT + site.config.read_text())
+    site.write(invalid_after_s=8, frozen_after_s=3).config.write_text(COMMENT + site.config.read_text())
     with HttpCamera(login=("bay.1", "made up"), fps=5) as camera, console(browser, site.start().url) as page:
         page.evaluate("window.neverReloaded = true")
         page.get_by_role("link", name="Commission a camera").click()
@@ -57,7 +57,7 @@ def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser
         press(page, "Draw a switch")
         for region in POLES.values():
             draw(page, region)
-        expect(page.locator(".poles:not(.outdated) figcaption strong")).to_have_text(["Closed"] * 3)
+        expect(page.locator(".poles:not([inert]) figcaption strong")).to_have_text(["Closed"] * 3)
         page.get_by_label("Name").fill("<b>1号</b>")
         press(page, "Save switch")
         expect(page.locator("form > .problem")).to_contain_text("'/' is not allowed in an MQTT topic level")
@@ -87,7 +87,7 @@ def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser
         press(page, "Close")
 
         go(page, "Overview")
-        camera.cut()
+        camera.frozen = True
         expect(tile.locator("strong")).to_have_text("Unknown")
         press(lost := page.locator(".alarm", has_text="Camera lost"), "Acknowledge")
         expect(lost).to_contain_text("acknowledged")
@@ -95,6 +95,7 @@ def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser
         page.get_by_label("Reason").fill("mast works")
         press(page.locator("dialog"), "Shelve")
         expect(page.get_by_role("link", name="1 shelved")).to_be_visible()
+        expect(page.locator("a.camera.invalid")).to_contain_text("bay1")
         events = site.api().get("events", params={"kind": "alarm"}).json()["events"]
         assert [(event["action"], event["by"]) for event in events if event["by"]] == [
             ("shelved", "site engineer"),
@@ -109,8 +110,14 @@ def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser
             expect(page.locator(f"main.{tab.lower()} td", has_text=NAME).first).to_be_visible()
         assert page.evaluate("window.neverReloaded")
 
+        with HttpCamera() as elsewhere, browser.new_page() as stranger:
+            stranger.goto(elsewhere.snapshot_url)
+            with stranger.expect_navigation() as visit:
+                stranger.evaluate("url => { location = url }", f"{site.url}/api/v1/states")
+            assert visit.value.status == 403
 
-def test_roles_review_temperatures_and_a_daemon_that_falls_silent(browser, site, camera, tmp_path):
+
+def test_roles_review_temperatures_a_proposal_and_a_daemon_that_falls_silent(browser, site, camera, tmp_path):
     """A region this small is never answered, whatever the model."""
     camera.fps = 2
     site.watch(camera.url, "small", poles={"A": [0.2, 0.6, 0.26, 0.65]})
@@ -150,6 +157,25 @@ def test_roles_review_temperatures_and_a_daemon_that_falls_silent(browser, site,
         go(page, "Temperatures")
         expect(page.locator(".phases")).to_contain_text("B 52.0 °C")
         expect(page.locator(".plot .field i")).to_have_attribute("title", re.compile("B: 52.0 °C"))
+
+        # What the model finds is its own tests' matter. Here it is what becomes of a proposal.
+        assert page.request.get(f"{site.url}/api/v1/switches/proposed?camera=bay1").ok
+        proposal = {
+            "poles": {"A": SWITCHES["022"]["poles"]["A"]},
+            "label": "centre-break-closed",
+            "score": 0.9,
+        }
+        page.route("**/switches/proposed?*", lambda route: route.fulfill(json=[proposal]))
+        go(page, "Commissioning")
+        page.get_by_role("link", name="bay1").click()
+        press(page, "Use")
+        page.get_by_label("Region A").press("ArrowRight")
+        page.get_by_label("Letter").select_option("C")
+        page.get_by_label("Name").fill("022")
+        press(page, "Save switch")
+        expect(page.get_by_role("heading", name="Teach 022")).to_be_visible()
+        saved = tomllib.loads(site.config.read_text())["switches"]["022"]
+        assert saved == {"camera": "bay1", "poles": {"C": [0.6022, 0.5826, 0.8625, 0.7168]}}
 
         go(page, "Overview")
         expect(position := page.locator(".tile", has_text="021").locator("strong")).to_have_text("Closed")

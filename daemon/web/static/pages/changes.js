@@ -9,8 +9,22 @@ export default async function show(page) {
   async function load(before) {
     const answer = await get("changes", { before });
     changes.push(...answer.changes);
-    const list = changes.length ? table(["Time", "By", "Change", "Details"], changes.map(row)) : empty("Nobody has changed anything yet.");
-    update(page, panel("Changes", null, list, answer.next && h("div.tools.more", button("Older changes", () => load(answer.next)))));
+    const list = changes.length
+      ? table(["Time", "By", "Change", "Details"], changes.map(row))
+      : empty("Nobody has changed anything yet.");
+    update(
+      page,
+      panel(
+        "Changes",
+        null,
+        list,
+        answer.next &&
+          h(
+            "div.tools.more",
+            button("Older changes", () => load(answer.next)),
+          ),
+      ),
+    );
   }
 
   await load();
@@ -24,6 +38,9 @@ function row({ time, by, signed_in: signedIn, address, action, details, why }) {
     h("td.time", clock(time)),
     h("td", { title: address }, by, !signedIn && h("small", " (not signed in)")),
     h("td", word(action)),
-    h("td", facts.map(([key, value]) => h("span.fact", h("small", `${key} `), value !== true && text(value)))),
+    h(
+      "td",
+      facts.map(([key, value]) => h("span.fact", h("small", `${key} `), value !== true && text(value))),
+    ),
   );
 }

@@ -2,13 +2,24 @@ import { may, session } from "../api.js";
 import { empty, h, panel, update } from "../dom.js";
 import { alarmRow, concerns, inOrder } from "../parts/alarms.js";
 import { badge, symbol, tag, verdict } from "../parts/marks.js";
-import { age, clock, link, sortedBy, span, word } from "../words.js";
+import { age, calmSpan, clock, link, secondsSince, sortedBy, span, word } from "../words.js";
 
 const ROOMY_UP_TO = 24; // switches
 
 export default function show(page, { live, scope, signal }) {
-  const [tiles, summary, alarms, shelved, cameras] = [h("div"), h("span.summary"), h("div.list"), h("span"), h("div.list")];
-  const find = h("input", { type: "search", placeholder: "Find a switch", "aria-label": "Find a switch", oninput: redraw });
+  const [tiles, summary, alarms, shelved, cameras] = [
+    h("div"),
+    h("span.summary"),
+    h("div.list"),
+    h("span"),
+    h("div.list"),
+  ];
+  const find = h("input", {
+    type: "search",
+    placeholder: "Find a switch",
+    "aria-label": "Find a switch",
+    oninput: redraw,
+  });
   const abnormal = h("input", { type: "checkbox", onchange: redraw });
   page.append(
     panel(["Switches", summary], [find, h("label", abnormal, " Abnormal only")], tiles),
@@ -26,16 +37,38 @@ export default function show(page, { live, scope, signal }) {
       return { ...one, ...verdict(one), alarm };
     });
     const shown = all.filter(
-      (one) => one.switch.toLowerCase().includes(find.value.trim().toLowerCase()) && (!abnormal.checked || one.tone !== "good" || one.alarm),
+      (one) =>
+        one.switch.toLowerCase().includes(find.value.trim().toLowerCase()) &&
+        (!abnormal.checked || one.tone !== "good" || one.alarm),
     );
-    const grid = h("div.tiles", { class: all.length <= ROOMY_UP_TO && "roomy" }, shown.map((one) => tile(one, scope)));
+    const grid = h(
+      "div.tiles",
+      { class: all.length <= ROOMY_UP_TO && "roomy" },
+      shown.map((one) => tile(one, scope)),
+    );
     const start = may("engineer") && [" ", h("a", { href: link("setup") }, "Commission a camera"), "."];
-    update(tiles, shown.length ? grid : all.length ? empty("No switch matches.") : empty("No switches yet.", start));
+    update(
+      tiles,
+      shown.length ? grid : all.length ? empty("No switch matches.") : empty("No switches yet.", start),
+    );
     update(summary, tally(all));
-    update(alarms, standing.length ? h("ul.plain", standing.map((one) => alarmRow(one, live))) : empty(live.lost ? "Not known." : "No alarms."));
+    update(
+      alarms,
+      standing.length
+        ? h(
+            "ul.plain",
+            standing.map((one) => alarmRow(one, live)),
+          )
+        : empty(live.lost ? "Not known." : "No alarms."),
+    );
     update(shelved, aside > 0 && h("a", { href: link("alarms", scope) }, `${aside} shelved`));
-    const troubledFirst = sortedBy("camera", state.cameras).toSorted((one, other) => !one.trouble - !other.trouble);
-    update(cameras, state.cameras.length ? h("div.cameras", troubledFirst.map(cameraChip)) : empty("No cameras."));
+    const troubledFirst = sortedBy("camera", state.cameras).toSorted(
+      (one, other) => !one.trouble - !other.trouble,
+    );
+    update(
+      cameras,
+      state.cameras.length ? h("div.cameras", troubledFirst.map(cameraChip)) : empty("No cameras."),
+    );
   }
 }
 
@@ -52,20 +85,34 @@ function tally(switches) {
 }
 
 function tile(one, scope) {
-  const last = one.position && `Last seen ${word(one.position).toLowerCase()}`;
-  const seen = one.last_seen_at && `${age(one.last_seen_at)} ago`;
-  const notes = [one.switch, one.because, `Quality ${one.quality}`, one.since && `${last}, since ${clock(one.since)}`];
-  // The centre hears of changes only, so it has no time of the last picture.
-  const fresh = session.site ? `seen ${seen}` : one.since && `for ${age(one.since)}`;
+  const held = one.since && `for ${age(one.since)}`;
+  const seen = one.last_seen_at && `${calmSpan(secondsSince(one.last_seen_at))} ago`; // the centre hears of changes only
+  const last = one.position && `Last known: ${word(one.position).toLowerCase()}`;
+  const [first, second] = {
+    invalid: [one.because, last],
+    questionable: [one.because, seen],
+  }[one.tone] ?? [one.provisional ? "Provisional" : (seen ?? held), seen && held];
+  const notes = [
+    one.switch,
+    one.because,
+    `Quality ${one.quality}`,
+    one.since && `${last}, since ${clock(one.since)}`,
+    seen,
+  ];
   return h(
     "a.tile",
-    { "data-key": one.switch, class: one.tone, href: link("switch", { ...scope, name: one.switch }), title: notes.filter(Boolean).join("\n") },
+    {
+      "data-key": one.switch,
+      class: one.tone,
+      href: link("switch", { ...scope, name: one.switch }),
+      title: notes.filter(Boolean).join("\n"),
+    },
     symbol(one),
     h("span.name", one.switch),
     one.alarm && badge(one.alarm.priority, !one.alarm.acknowledged),
     h("strong", one.says),
-    h("small", one.because ?? (one.provisional ? "Provisional" : fresh)),
-    h("small.roomy", one.tone === "good" ? one.since && session.site && `for ${age(one.since)}` : one.tone === "invalid" && last ? `${last} ${seen ?? ""}` : fresh),
+    h("small", first === seen && seen && h("span.roomy", "seen "), first),
+    h("small.roomy", second),
   );
 }
 
@@ -76,6 +123,6 @@ function cameraChip({ camera, trouble, detail, frame_age_s: ageS, thermal }) {
     "a.camera",
     { "data-key": camera, href, title, class: trouble && "invalid" },
     h("span.name", camera),
-    h("small", trouble ? word(trouble) : span(ageS)),
+    h("small", trouble ? word(trouble) : calmSpan(ageS)),
   );
 }

@@ -19,13 +19,27 @@ export default async function show(page, { live, signal }) {
       const names = switches.map((one) => `${one.switch}${one.provisional ? " (provisional)" : ""}`);
       return h(
         "tr",
-        h("td", h("a.name", { href: thermal ? link("temperatures") : link("camera", { name: camera }) }, camera)),
+        h(
+          "td",
+          h("a.name", { href: thermal ? link("temperatures") : link("camera", { name: camera }) }, camera),
+        ),
         h("td", address),
-        h("td", { title: health?.detail }, health?.trouble ? tag("invalid", word(health.trouble)) : "Working"),
+        h(
+          "td",
+          { title: health?.detail },
+          health?.trouble ? tag("invalid", word(health.trouble)) : "Working",
+        ),
         h("td", thermal ? "Thermal" : names.join(", ") || "None yet"),
       );
     };
-    const none = empty("No cameras yet. Add one, then mark its switches in its picture and teach their positions.");
-    update(list, cameras.length ? table(["Camera", "Address", "Health", "Switches"], sortedBy("camera", cameras).map(row)) : none);
+    const none = empty(
+      "No cameras yet. Add one, then mark its switches in its picture and teach their positions.",
+    );
+    update(
+      list,
+      cameras.length
+        ? table(["Camera", "Address", "Health", "Switches"], sortedBy("camera", cameras).map(row))
+        : none,
+    );
   });
 }

@@ -7,11 +7,21 @@ import { capital, link, sortedBy, word } from "../words.js";
 
 const POLL_MS = 3000;
 const POLLS_PER_TREND = 10;
-const TONES = { normal: "", possible: "", probable: "questionable", monitor: "questionable", major: "faulty" };
+const TONES = {
+  normal: "",
+  possible: "",
+  probable: "questionable",
+  monitor: "questionable",
+  major: "faulty",
+};
 
 export default function show(page, { query, live, signal }) {
   const [list, chart, title] = [h("div"), h("div"), h("span")];
-  const period = choice(PERIODS, { "aria-label": "Period", onchange: () => loadTrend().catch(complain) }, USUAL_PERIOD);
+  const period = choice(
+    PERIODS,
+    { "aria-label": "Period", onchange: () => loadTrend().catch(complain) },
+    USUAL_PERIOD,
+  );
   page.append(panel("Temperatures", null, list), panel(title, period, chart));
   const complain = (error) => update(chart, empty(capital(error.message)));
   let [parts, polls] = [null, 0];
@@ -27,10 +37,18 @@ export default function show(page, { query, live, signal }) {
   async function loadTrend() {
     const [part, from, to] = [chosen(), now() - period.value, now()];
     const trend = part ? await get("temperatures/trend", { part, since: new Date(from).toISOString() }) : [];
-    const series = trend.map(({ name, points }) => ({ name, points: points.map(([time, value]) => [Date.parse(time), value]) }));
+    const series = trend.map(({ name, points }) => ({
+      name,
+      points: points.map(([time, value]) => [Date.parse(time), value]),
+    }));
     const measured = series.some(({ points }) => points.some(([, value]) => value !== null));
     update(title, part ? `Trend of ${part}` : "Trend");
-    update(chart, measured ? plot(series, { unit: "°C", joined: true, from, to }) : empty("Nothing was measured in this period."));
+    update(
+      chart,
+      measured
+        ? plot(series, { unit: "°C", joined: true, from, to })
+        : empty("Nothing was measured in this period."),
+    );
   }
 
   function chosen() {
@@ -43,10 +61,17 @@ export default function show(page, { query, live, signal }) {
       h(
         "li",
         { "aria-current": part === chosen() && "true" },
-        h("div", h("a.name", { href: link("temperatures", { part }) }, part), h("small", phases[0].switch ? `Switch ${phases[0].switch}` : phases[0].camera)),
+        h(
+          "div",
+          h("a.name", { href: link("temperatures", { part }) }, part),
+          h("small", phases[0].switch ? `Switch ${phases[0].switch}` : phases[0].camera),
+        ),
         h("div.phases", phases.map(reading)),
       );
-    update(list, parts.size ? h("ul.plain", [...parts].map(row)) : empty("No thermal camera has measured anything yet."));
+    update(
+      list,
+      parts.size ? h("ul.plain", [...parts].map(row)) : empty("No thermal camera has measured anything yet."),
+    );
   }
 
   function reading({ phase, max_c: celsius, grade, over_phases_k: rise, valid_until: validUntil }) {

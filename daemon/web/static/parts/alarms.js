@@ -4,12 +4,18 @@ import { get, may, session } from "../api.js";
 import { act, ask, button, reasonField } from "../dialogs.js";
 import { choice, field, h } from "../dom.js";
 import { now } from "../live.js";
-import { age, clock, link, word } from "../words.js";
+import { age, capital, clock, detailOf, link, word } from "../words.js";
 import { showEvidence } from "./events.js";
 import { badge, PRIORITIES } from "./marks.js";
 
 const OF_CAMERAS = /^(camera|view)_/;
-const SHELF_HOURS = [[1, "1 hour"], [8, "8 hours"], [24, "1 day"], [168, "7 days"], [719, "30 days"]];
+const SHELF_HOURS = [
+  [1, "1 hour"],
+  [8, "8 hours"],
+  [24, "1 day"],
+  [168, "7 days"],
+  [719, "30 days"],
+];
 
 // Unacknowledged before acknowledged within a priority, and then the newest.
 export const inOrder = (alarms) =>
@@ -40,18 +46,30 @@ export function alarmRow(one, live) {
     badge(one.priority, !one.acknowledged && !one.shelved_until),
     h(
       "div",
-      h("div.what", !live.site && `${site} · `, subjectLink(one, live.state), " ", word(alarm)),
-      one.detail && one.detail !== alarm && h("div", /^[a-z]+(_[a-z]+)+$/.test(one.detail) ? word(one.detail) : one.detail),
+      h("div.what", !live.site && `${site} · `, subjectLink(one, live.state), ": ", word(alarm)),
+      detailOf(one) && h("span", capital(detailOf(one)), " "),
       h("small", { title: `Raised ${clock(one.raised_at)}` }, standing.filter(Boolean).join(" · ")),
     ),
     h(
       "div.tools",
       alarm === "hot_spot" && session.site && button("Picture", () => showPicture(one)),
       may("operator") && [
-        !one.acknowledged && button("Acknowledge", then(() => acknowledge(one))),
+        !one.acknowledged &&
+          button(
+            "Acknowledge",
+            then(() => acknowledge(one)),
+          ),
         one.shelved_until
-          ? button("Unshelve", then(() => act("alarms/unshelve", { alarm, subject })), { "data-key": "unshelve" })
-          : button("Shelve", then(() => shelve(one)), { "data-key": "shelve" }),
+          ? button(
+              "Unshelve",
+              then(() => act("alarms/unshelve", { alarm, subject })),
+              { "data-key": "unshelve" },
+            )
+          : button(
+              "Shelve",
+              then(() => shelve(one)),
+              { "data-key": "shelve" },
+            ),
       ],
     ),
   );
@@ -59,11 +77,13 @@ export function alarmRow(one, live) {
 
 function subjectLink({ alarm, subject, site }, state) {
   const scope = { site: session.site ? undefined : site };
-  const ofCamera = OF_CAMERAS.test(alarm) && state.cameras?.some((one) => one.camera === subject && !one.thermal);
+  const ofCamera =
+    OF_CAMERAS.test(alarm) && state.cameras?.some((one) => one.camera === subject && !one.thermal);
   let href = session.site ? null : link("overview", scope);
   if (alarm === "hot_spot" && session.site) href = link("temperatures", { part: subject });
   else if (ofCamera) href = link("camera", { name: subject });
-  else if (state.switches?.some((one) => one.switch === subject)) href = link("switch", { ...scope, name: subject });
+  else if (state.switches?.some((one) => one.switch === subject))
+    href = link("switch", { ...scope, name: subject });
   return h(href ? "a.name" : "span.name", { href }, subject);
 }
 

@@ -8,10 +8,26 @@ import { field, h } from "../dom.js";
 export function cameraForm(name, saved) {
   const result = h("div");
   const fields = [
-    field("Name", h("input", { name: "camera", required: true, maxlength: 100, value: name, readonly: Boolean(name), placeholder: "bay1" })),
+    field(
+      "Name",
+      h("input", {
+        name: "camera",
+        required: true,
+        maxlength: 100,
+        value: name,
+        readonly: Boolean(name),
+        placeholder: "bay1",
+      }),
+    ),
     field(
       "Address",
-      h("input", { name: "url", required: true, autocomplete: "off", spellcheck: "false", placeholder: "rtsp://192.0.2.10:554/stream1" }),
+      h("input", {
+        name: "url",
+        required: true,
+        autocomplete: "off",
+        spellcheck: "false",
+        placeholder: "rtsp://192.0.2.10:554/stream1",
+      }),
       "RTSP, or HTTP for MJPEG and snapshots. Only its host is shown again.",
     ),
     h(
@@ -35,5 +51,12 @@ export function cameraForm(name, saved) {
     result.append(h("figure", image, h("figcaption", `It works: ${picture.width} × ${picture.height} px`)));
   }
 
-  return form(fields, [h("button", { value: "test", formnovalidate: true }, "Test"), h("button.main", { value: "save" }, "Save camera")], submit);
+  return form(
+    fields,
+    [
+      h("button", { value: "test", formnovalidate: true }, "Test"),
+      h("button.main", { value: "save" }, "Save camera"),
+    ],
+    submit,
+  );
 }

@@ -14,7 +14,13 @@ export function lessonList(name, kind) {
       h(
         "li",
         { "data-key": lesson.number },
-        h("div", h("strong", word(lesson.position)), ` by ${lesson.by}`, h("small", clock(lesson.time)), lesson.objection && h("p.problem", `Not in use. ${lesson.objection}`)),
+        h(
+          "div",
+          h("strong", word(lesson.position)),
+          ` by ${lesson.by}`,
+          h("small", clock(lesson.time)),
+          lesson.objection && h("p.problem", `Not in use. ${lesson.objection}`),
+        ),
         button("Undo", () => undo(lesson.number)),
       );
     update(list, (await get("lessons", { switch: name })).map(row));
@@ -23,8 +29,12 @@ export function lessonList(name, kind) {
   function teach(position) {
     const mayInsist = position === "closed" && kind !== "earthing";
     const fields = [
-      h("p", `Say so only if you know that every pole of ${name} is fully ${position} now. It takes three pictures.`),
-      mayInsist && h("label", h("input", { type: "checkbox", name: "insist" }), " Insist, even if it reads as open"),
+      h(
+        "p",
+        `Say so only if you know that every pole of ${name} is fully ${position} now. It takes three pictures.`,
+      ),
+      mayInsist &&
+        h("label", h("input", { type: "checkbox", name: "insist" }), " Insist, even if it reads as open"),
     ];
     return ask(`Teach ${name}`, fields, `It is ${position}`, async ({ insist }) => {
       await act("lessons", { switch: name, position, insist: Boolean(insist) });
@@ -35,5 +45,9 @@ export function lessonList(name, kind) {
 
   load().catch((error) => update(list, h("li.problem", error.message)));
   const buttons = ["closed", "open"].map((position) => button(`Teach ${position}`, () => teach(position)));
-  return [h("p.hint", "Teach the position that it is in now. That verifies it, and steadies its reading."), h("div.tools", buttons), list];
+  return [
+    h("p.hint", "Teach the position that it is in now. That verifies it, and steadies its reading."),
+    h("div.tools", buttons),
+    list,
+  ];
 }

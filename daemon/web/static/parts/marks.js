@@ -5,7 +5,11 @@ import { word } from "../words.js";
 
 export const PRIORITIES = ["high", "medium", "low"];
 
-const SHAPES = { high: "M1 1h18v18H1z", medium: "M10 0.5 19.8 19H0.2z", low: "M10 0.3 19.7 10 10 19.7 0.3 10z" };
+const SHAPES = {
+  high: "M1 1h18v18H1z",
+  medium: "M10 0.5 19.8 19H0.2z",
+  low: "M10 0.3 19.7 10 10 19.7 0.3 10z",
+};
 const BLADES = {
   closed: "M20 33V13",
   open: "M20 33 4 19",
@@ -38,8 +42,10 @@ export function symbol({ position, quality, reason, kind }) {
 // What may be said of a switch: a position only as firmly as its quality allows.
 export function verdict({ position, quality, reason }) {
   if (quality === "invalid" || !position) return { tone: "invalid", says: "Unknown", because: word(reason) };
-  if (reason === "in_travel") return { tone: "questionable", says: "In travel", because: `Was ${word(position).toLowerCase()}` };
-  if (quality === "questionable") return { tone: "questionable", says: `${word(position)}?`, because: word(reason) };
+  if (reason === "in_travel")
+    return { tone: "questionable", says: "In travel", because: `Was ${word(position).toLowerCase()}` };
+  if (quality === "questionable")
+    return { tone: "questionable", says: `${word(position)}?`, because: word(reason) };
   return { tone: position === "open" || position === "closed" ? "good" : "faulty", says: word(position) };
 }
 

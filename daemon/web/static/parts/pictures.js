@@ -32,7 +32,9 @@ async function decode(jpeg) {
 }
 
 export function draw(canvas, { image, width, height }, [x0, y0, x1, y1] = [0, 0, 1, 1]) {
-  [canvas.width, canvas.height] = [(x1 - x0) * width, (y1 - y0) * height].map((side) => Math.max(Math.round(side), 1));
+  [canvas.width, canvas.height] = [(x1 - x0) * width, (y1 - y0) * height].map((side) =>
+    Math.max(Math.round(side), 1),
+  );
   canvas.getContext("2d").drawImage(image, -x0 * width, -y0 * height);
   return canvas;
 }
@@ -48,9 +50,16 @@ export function reading({ position, reason, scores }) {
   const doubt = !reason || reason === "unreadable" ? "Cannot tell" : word(reason);
   return [
     position ? h("strong", word(position)) : tag("questionable", doubt),
-    h("small", odds.map(([name, score]) => `${name.replace("_", " ")} ${Math.round(100 * score)}%`).join(", ")),
+    h(
+      "small",
+      odds.map(([name, score]) => `${name.replace("_", " ")} ${Math.round(100 * score)}%`).join(", "),
+    ),
   ];
 }
 
 export const crop = (picture, pole) =>
-  h("figure.crop", draw(h("canvas"), picture, pole.regions[0]), h("figcaption", h("b", `Pole ${pole.pole}`), reading(pole)));
+  h(
+    "figure.crop",
+    draw(h("canvas"), picture, pole.regions[0]),
+    h("figcaption", h("b", `Pole ${pole.pole}`), reading(pole)),
+  );

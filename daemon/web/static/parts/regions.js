@@ -13,8 +13,11 @@ const WHOLE = [1, 1, 1, 1];
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 function dragged(region, grip, [across, down]) {
-  if (grip === WHOLE) [across, down] = [clamp(across, -region[0], 1 - region[2]), clamp(down, -region[1], 1 - region[3])];
-  const [x0, y0, x1, y1] = region.map((at, side) => +clamp(at + grip[side] * (side % 2 ? down : across), 0, 1).toFixed(4));
+  if (grip === WHOLE)
+    [across, down] = [clamp(across, -region[0], 1 - region[2]), clamp(down, -region[1], 1 - region[3])];
+  const [x0, y0, x1, y1] = region.map(
+    (at, side) => +clamp(at + grip[side] * (side % 2 ? down : across), 0, 1).toFixed(4),
+  );
   return [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
 }
 
@@ -31,7 +34,11 @@ function drag(layer, press, box, region, grip, done) {
   press.stopPropagation();
   layer.setPointerCapture(press.pointerId);
   layer.onpointermove = (event) => {
-    latest = dragged(region, grip, pointAt(layer, event).map((at, axis) => at - start[axis]));
+    latest = dragged(
+      region,
+      grip,
+      pointAt(layer, event).map((at, axis) => at - start[axis]),
+    );
     Object.assign(box.style, place(latest));
   };
   layer.onlostpointercapture = () => {
@@ -47,7 +54,10 @@ export function allowDrawing(layer, drawn) {
     if (!drawn || press.button) return;
     const region = [...pointAt(layer, press), ...pointAt(layer, press)];
     const box = layer.appendChild(h("div.region.editing", { style: place(region) }));
-    drag(layer, press, box, region, GRIPS.se, (result) => (box.remove(), result && drawn(result)));
+    drag(layer, press, box, region, GRIPS.se, (result) => {
+      box.remove();
+      if (result) drawn(result);
+    });
   };
 }
 
@@ -60,11 +70,22 @@ export function editableRegion(layer, label, region, kind, changed) {
   const onkeydown = (event) => {
     if (!ARROWS[event.key]) return;
     event.preventDefault();
-    const result = dragged(region, event.shiftKey ? GRIPS.se : WHOLE, ARROWS[event.key].map((way) => way * KEY_STEP));
+    const result = dragged(
+      region,
+      event.shiftKey ? GRIPS.se : WHOLE,
+      ARROWS[event.key].map((way) => way * KEY_STEP),
+    );
     take(usable(result) && result);
   };
-  const grips = Object.entries(GRIPS).map(([corner, grip]) => h("i", { class: corner, onpointerdown: grab(grip) }));
+  const grips = Object.entries(GRIPS).map(([corner, grip]) =>
+    h("i", { class: corner, onpointerdown: grab(grip) }),
+  );
   const attributes = { class: kind, style: place(region), tabindex: 0, "aria-label": `Region ${label}` };
-  const box = h("div.region.editing", { ...attributes, onpointerdown: grab(WHOLE), onkeydown }, h("b", label), grips);
+  const box = h(
+    "div.region.editing",
+    { ...attributes, onpointerdown: grab(WHOLE), onkeydown },
+    h("b", label),
+    grips,
+  );
   return box;
 }
