@@ -29,10 +29,18 @@ class Proposal:
 
 def overlap(one: Region, other: Region) -> float:
     """Intersection over union, which is the same in pixels and in fractions."""
+    shared = shared_area(one, other)
+    return shared and shared / (area(one) + area(other) - shared)
+
+
+def shared_area(one: Region, other: Region) -> float:
     width = min(one[2], other[2]) - max(one[0], other[0])
     height = min(one[3], other[3]) - max(one[1], other[1])
-    shared = max(width, 0) * max(height, 0)
-    return shared and shared / (_area(one) + _area(other) - shared)
+    return max(width, 0) * max(height, 0)
+
+
+def area(box: Region) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def in_pixels(region: Region, shape: Sequence[int]) -> Region:
@@ -132,7 +140,3 @@ def _length(box: Region) -> float:
 
 def _upright(box: Region) -> bool:
     return box[3] - box[1] > box[2] - box[0]
-
-
-def _area(box: Region) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])

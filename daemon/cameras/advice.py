@@ -7,7 +7,7 @@ from pathlib import Path
 
 from daemon.cameras import sources
 from daemon.cameras.grabbing import grab
-from daemon.cameras.packets import StreamError
+from daemon.cameras.packets import PICTURE_CODECS, StreamError
 from daemon.config.plan import CameraPlan
 from daemon.errors import InputError
 from detectors.runtime.crops import window
@@ -15,7 +15,6 @@ from detectors.runtime.limits import MIN_PX, MIN_PX_FOR_DANGER
 
 BEST_INTERVAL_S = 2
 WATCH_S = 11  # beyond the largest `max_blind_s`
-STILLS = ("mjpeg", "png", "bmp", "tiff", "webp")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +57,7 @@ def _stream(plan: CameraPlan) -> tuple[str, float | None]:
     url = plan.source.url
     keys: list[float] = []
     for packet in sources.recorded(url, 0) if isinstance(url, Path) else sources.live(plan):
-        if packet.codec.name in STILLS:
+        if packet.codec.name in PICTURE_CODECS:
             return packet.codec.name, None
         keys += [packet.at] * (packet.key or not keys)
         if len(keys) == 3 or packet.at - keys[-1] >= WATCH_S:

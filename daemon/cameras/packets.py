@@ -11,6 +11,7 @@ from daemon.switches.terms import LATE_S, Reason
 if TYPE_CHECKING:
     from daemon.cameras.frames import Keyframe
 
+PICTURE_CODECS = ("mjpeg", "png", "tiff", "bmp", "webp")  # each packet is a whole file
 MAX_DRIFT = 0.002  # a camera's clock may run this much slower than ours without counting as late
 
 
