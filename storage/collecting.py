@@ -47,7 +47,7 @@ class Site:
 class Wants:
     """What to ask the sites for."""
 
-    states: list[str]
+    states: dict[str, bool]  # True for the whole; False if a dated digest will do
     refills: dict[str, Gap]
 
 
@@ -106,7 +106,9 @@ class Intake:
         writing.add(connection, schema.events, self._events)
         self._write_standings()
         self._compare_digests()
-        doubtful = [name for name, site in sites.items() if not self._vouch(site, silent_after)]
+        doubtful = {
+            name: _needs_whole(site) for name, site in sites.items() if not self._vouch(site, silent_after)
+        }
         if changed := [name for name, site in sites.items() if site.ledger.gaps_changed]:
             connection.execute(delete(schema.gaps).where(schema.gaps.c.site.in_(changed)))
             gaps = [{"site": name, **asdict(gap)} for name in changed for gap in sites[name].ledger.gaps]
@@ -141,7 +143,7 @@ class Intake:
             self._sites[name].row["digest"] = digest(found[schema.states, name], found[schema.alarms, name])
 
     def _vouch(self, site: Site, silent_after: timedelta) -> bool:
-        """False if only the site's whole state can settle it."""
+        """False if the site has to be asked."""
         beat, row = site.beat, site.row
         if beat and beat.true_at:
             row["heard_at"] = self._now
@@ -164,7 +166,7 @@ class Intake:
         return {row.site: _gap(row._asdict()) for row in self._connection.execute(query)} if names else {}
 
     def _site(self, row: Row) -> Site:
-        load_gaps = partial(self._gaps, row["site"])
+        load_gaps = partial(self._gaps, row["site"]) if row["epoch"] else list
         return Site(
             row, Ledger(row["epoch"], row["epochs"], row["event_at"], load_gaps, self._take_numbers), [], []
         )
@@ -184,6 +186,10 @@ class Intake:
 
 def _is_current(site: Site) -> bool:
     return bool(site.beat and site.beat.true_at and site.ledger.is_at(site.beat.epoch, site.beat.seq))
+
+
+def _needs_whole(site: Site) -> bool:
+    return site.ledger.broken or bool(site.beat and site.beat.true_at)
 
 
 def _gap(row: dict[str, Any]) -> Gap:

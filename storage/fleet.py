@@ -1,10 +1,10 @@
 """Questions that only the centre's history can answer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, or_, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, or_, select, true, tuple_
 
 from storage import history
 from storage.collecting import MISSING, SILENT
@@ -30,7 +30,9 @@ def vouched_states(
 def states_at(connection: Connection, site: str, time: datetime) -> list[dict[str, object]]:
     """As at the site, but `invalid` where events are missing, and since a silent site was last heard."""
     online, vouched_at = connection.execute(
-        select(site_state.c.online, sites.c.vouched_at).where(site_state.c.site == site, sites.c.site == site)
+        select(site_state.c.online, sites.c.vouched_at).where(
+            site_state.c.site == sites.c.site, sites.c.site == site
+        )
     ).first() or (False, None)
     query = select(gaps.c.number, gaps.c.since).where(gaps.c.site == site, gaps.c.standing != "tail")
     holes = [gap.number for gap in connection.execute(query) if gap.since is None or gap.since <= time]
@@ -47,11 +49,28 @@ def states_at(connection: Connection, site: str, time: datetime) -> list[dict[st
     return answers
 
 
+def vouchings(connection: Connection, of_sites: Collection[str]) -> Iterable[Row[Any]]:
+    query = select(sites.c.site, sites.c.reason, sites.c.valid_until, sites.c.restated_at)
+    return connection.execute(query.where(sites.c.site.in_(of_sites)) if of_sites else query).all()
+
+
+def last_number(connection: Connection) -> int:
+    return connection.scalar(select(numbering.c.number)) or 0
+
+
+def moved_after(connection: Connection, number: int) -> list[tuple[str, str]]:
+    """The switches that have had an event since."""
+    query = select(events.c.site, events.c.switch).where(
+        events.c.number > number, events.c.switch.is_not(None)
+    )
+    return [(row.site, row.switch) for row in connection.execute(query.distinct())]
+
+
 def arrivals_after(
     connection: Connection, number: int, of_sites: Collection[str], most: int
 ) -> tuple[list[tuple[int, Event, bool]], int]:
     """The next events in the order of their coming, each with whether it filled a gap; and where to go on."""
-    last = connection.scalar(select(numbering.c.number)) or 0
+    last = last_number(connection)
     found: list[tuple[int, Event, bool]] = []
     for due, late in ((events.c.number, False), (events.c.arrival, True)):
         query = select(due, events.c.payload).where(due > number, due <= last, _among(of_sites))

@@ -2,29 +2,27 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from math import inf
-from queue import Empty, SimpleQueue
 
 from paho.mqtt.client import MQTTMessage
 from sqlalchemy import Engine
 
 from daemon.centre import messages
+from daemon.centre.tray import Tray
 from daemon.config.centre import CentreSettings
 from daemon.errors import InputError
 from daemon.outputs.inbox import Complaints
 from daemon.outputs.keeper import Keeper
-from daemon.outputs.output import IDLE_S
 from daemon.outputs.postgres import in_use
 from daemon.outputs.session import Message, Session
 from storage.collecting import Intake, Wants
 from storage.database import migrate
 from storage.records import stamp
 
-BATCH = 2000
-SMALL_BATCH, GATHER_S = 20, 0.05  # a trickle is gathered; a broker at its defaults sends 20 and then waits
+BUSY_BATCH = 500
 ASK_AGAIN_S = 3.0
 TOPICS = ("event/#", "status", "answer/refill", "answer/states")
 
@@ -32,30 +30,31 @@ TOPICS = ("event/#", "status", "answer/refill", "answer/states")
 class Collector(Keeper):
     """After any failure it hangs up, and the broker sends again all that was not acknowledged."""
 
-    def __init__(self, settings: CentreSettings, engine: Engine, on_stored: Callable[[], None]) -> None:
+    def __init__(self, settings: CentreSettings, engine: Engine) -> None:
         super().__init__("collector")
         self.counts = Counter({"stored": 0, "repeated": 0, "refused": 0})
         self.turned_at = time.monotonic()
+        self.busy = False  # with a backlog
         self._settings = settings
         self._sites = set(settings.centre.sites)
         self._engine = engine
-        self._on_stored = on_stored
         self._complaints = Complaints()
         self._asked: dict[str, tuple[object, float]] = {}  # by topic: for what, and when
 
     def work(self) -> None:
-        arrived: SimpleQueue[MQTTMessage] = SimpleQueue()
-        client_id = f"bladewatch.centre.{self._settings.centre.name}"
+        tray, client_id = Tray(), f"bladewatch.centre.{self._settings.centre.name}"
         with in_use(self._engine):
             migrate(self._engine)
-            with closing(Session(self._settings.mqtt, client_id, None, arrived.put, lasting=True)) as session:
+            session = Session(self._settings.mqtt, client_id, None, tray.put, lasting=True)
+            with closing(session), closing(tray):
                 session.subscribe({topic for site in self._sites or "+" for topic in _topics(site)})
                 self._asked.clear()
                 while not self._stopping.is_set():
-                    batch = _gather(arrived)
+                    batch = tray.take()
+                    self.busy = len(batch) >= BUSY_BATCH
                     wants = self._store(batch, session)
                     session.acknowledge(batch)
-                    session.publish([*self._questions(wants)])
+                    session.mention([*self._questions(wants)])
                     self.succeed()
                     self.turned_at = time.monotonic()
 
@@ -68,7 +67,7 @@ class Collector(Keeper):
                 self._complaints.add(f"a message on {message.topic!r}", error)
         self.counts["refused"] = self._complaints.count
         if not (sites := {site for site, _ in steps}):
-            return Wants([], {})
+            return Wants({}, {})
         if self._sites and (others := sites - self._sites):  # the broker remembers an earlier `sites`
             session.unsubscribe(topic for site in ("+", *others) for topic in _topics(site))
         with self._engine.begin() as connection:
@@ -77,13 +76,12 @@ class Collector(Keeper):
                 step(intake)
             wants = intake.finish(timedelta(seconds=self._settings.centre.silent_after_s))
         self.counts.update(stored=intake.stored, repeated=intake.repeats)
-        self._on_stored()
         return wants
 
     def _questions(self, wants: Wants) -> Iterator[Message]:
-        for site in wants.states:
-            if self._may_ask(topic := f"bladewatch/{site}/command/states", None):
-                yield topic, {"asked_at": stamp(datetime.now(UTC))}, False
+        for site, whole in () if self.busy else wants.states.items():  # the answer would queue, and go stale
+            if self._may_ask(topic := f"bladewatch/{site}/command/states", whole):
+                yield topic, {"asked_at": stamp(datetime.now(UTC)), "whole": whole}, False
         for site, gap in wants.refills.items():
             if self._may_ask(topic := f"bladewatch/{site}/command/refill", (gap.epoch, gap.first_seq)):
                 yield topic, {"epoch": gap.epoch, "first_seq": gap.first_seq, "last_seq": gap.last_seq}, False
@@ -98,15 +96,3 @@ class Collector(Keeper):
 
 def _topics(site: str) -> list[str]:
     return [f"bladewatch/{site}/{ending}" for ending in TOPICS]
-
-
-def _gather(arrived: SimpleQueue[MQTTMessage]) -> list[MQTTMessage]:
-    batch: list[MQTTMessage] = []
-    with suppress(Empty):
-        batch.append(arrived.get(timeout=IDLE_S))
-        until = time.monotonic() + GATHER_S
-        while len(batch) < BATCH:
-            batch.append(
-                arrived.get(timeout=max(until - time.monotonic(), 0) if len(batch) < SMALL_BATCH else 0)
-            )
-    return batch

@@ -1,5 +1,6 @@
 """Starts the centre's parts, and runs it until a signal."""
 
+import gc
 import logging
 import signal
 import threading
@@ -26,12 +27,13 @@ log = logging.getLogger(__name__)
 
 WATCHDOG_S = 1.0
 LAST_BATCH_S = 3.0
+YOUNG_OBJECTS = 100_000  # more than a batch holds, which is then freed without a search for cycles
 
 
 def run(config: Config) -> None:
     settings = config.settings
     assert isinstance(settings, CentreSettings)
-    stopping, stored = threading.Event(), threading.Event()
+    stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -41,13 +43,14 @@ def run(config: Config) -> None:
         if not settings.database:
             stack.enter_context(closing(Presence(settings.data_dir)))
             _prepare_file(config)
-        collector = Collector(settings, _engine(settings, read_only=False), stored.set)
+        collector = Collector(settings, _engine(settings, read_only=False))
         keepers: list[Keeper] = [collector]
         if settings.redis:
             from daemon.centre.mirroring import Mirroring
 
-            keepers.append(Mirroring(settings.redis, settings.centre, _engine(settings), stored))
+            keepers.append(Mirroring(settings.redis, settings.centre, _engine(settings), collector))
         station = CentreStation(settings, _engine(settings), collector, keepers)
+        gc.set_threshold(YOUNG_OBJECTS)
         for keeper in keepers:
             keeper.thread.start()
         start(station, listener)

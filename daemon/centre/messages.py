@@ -97,10 +97,10 @@ class Heartbeat(Checked):
     digest: Word
 
 
-class Whole(Heartbeat):
+class Answer(Heartbeat):
     asked_at: Stamp
-    states: list[State]
-    alarms: list[Alarm]
+    states: list[State] | None = None
+    alarms: list[Alarm] = []
 
 
 class Refill(Range):
@@ -148,9 +148,15 @@ def _news(site: str, levels: list[str], document: dict[str, Any], now: datetime,
     if document.get("online") is not True or "epoch" not in document:
         return lambda intake: intake.distrust(site, MISSING if document.get("online") is True else SILENT)
     if levels == ["answer", "states"]:
-        answer = Whole.model_validate(document)
+        answer = Answer.model_validate(document)
         rows = answer.model_dump(include={"states", "alarms"})
-        beat = _beat(answer, answer.asked_at, now, retained, (rows["states"], rows["alarms"]))
+        beat = _beat(
+            answer,
+            answer.asked_at,
+            now,
+            retained,
+            None if answer.states is None else (rows["states"], rows["alarms"]),
+        )
     else:
         status = Heartbeat.model_validate(document)
         beat = _beat(status, status.time, now, retained, None)

@@ -13,26 +13,13 @@ import typer
 
 from daemon.cli.options import ConfigOption, Export, parse_time, show
 from daemon.errors import InputError
+from daemon.spreadsheet import EVENT_COLUMNS, EXPORTED_COLUMNS, WITNESS_COLUMNS
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Engine
 
     from daemon.config.settings import Settings
 
-EVENT_COLUMNS = ("time", "seq", "kind", "switch", "position", "previous", "quality", "reason")
-ALARM_COLUMNS = ("alarm", "subject", "action")
-CSV_COLUMNS = (
-    "id",
-    "site",
-    "epoch",
-    "started_at",
-    "confirmed_at",
-    "while_unobserved",
-    "verified",
-    "confidence",
-)
-NOTE_COLUMNS = ("priority", "detail", "by", "why")
-WITNESS_COLUMNS = ("contact", "expected", "outcome", "test_position")
 STATE_COLUMNS = ("switch", "position", "quality", "reason", "since")
 TEMPERATURE_COLUMNS = (
     "time",
@@ -160,6 +147,6 @@ def _show_events(events: Iterable[Mapping[str, object]], of_fleet: tuple[str, ..
     if form is Export.TABLE:
         events = list(events)
         used = [name for name in WITNESS_COLUMNS if any(name in event for event in events)]
-        show(events, (*of_fleet, *EVENT_COLUMNS, *ALARM_COLUMNS, *used), form)
+        show(events, (*of_fleet, *EVENT_COLUMNS, *used), form)
     else:
-        show(events, (*EVENT_COLUMNS, *ALARM_COLUMNS, *CSV_COLUMNS, *NOTE_COLUMNS, *WITNESS_COLUMNS), form)
+        show(events, EXPORTED_COLUMNS, form)

@@ -54,6 +54,9 @@ class Iec104(Table):
     )
     common_address: int = Field(ge=1, le=0xFFFE, description="The station's ASDU address.")
     time_zone: Annotated[str, AfterValidator(_zone)] = Field("UTC", description="The zone of the time tags.")
+    tagged_interrogation: bool = Field(
+        False, description="Answer an interrogation with time tags, for a master that gives a point one type."
+    )
     positions: Addresses = Field({}, description="The address of each switch's position, a double point.")
     verified: Addresses = Field({}, description="The address of each switch's `verified`, a single point.")
     tests: Addresses = Field({}, description="The address for each switch's tests, a double point.")

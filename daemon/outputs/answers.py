@@ -29,6 +29,7 @@ class StatesWanted(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     asked_at: str = Field(max_length=64)  # it comes back, and dates the answer by the centre's own clock
+    whole: bool = True  # otherwise their digest will do
 
 
 def heartbeat(snapshot: Snapshot | None) -> dict[str, object]:
@@ -55,14 +56,14 @@ class Answers:
 
     def due(self, snapshot: Snapshot) -> Iterator[Message]:
         if self._states_wanted:
-            whole = {
-                "asked_at": self._states_wanted.pop().asked_at,
-                "states": [state.payload() for state in snapshot.states],
-                "alarms": [
-                    {key: plain(v) for key, v in one.items()} for one in snapshot.alarms if listed(one)
-                ],
-            }
-            yield f"{self._root}/answer/states", heartbeat(snapshot) | whole, False
+            wanted = self._states_wanted.pop()
+            answer = heartbeat(snapshot) | {"asked_at": wanted.asked_at}
+            if wanted.whole:
+                answer["states"] = [state.payload() for state in snapshot.states]
+                answer["alarms"] = [
+                    {k: plain(v) for k, v in one.items()} for one in snapshot.alarms if listed(one)
+                ]
+            yield f"{self._root}/answer/states", answer, False
         if self._ranges:
             yield f"{self._root}/answer/refill", self._refill(self._ranges.popleft()), False
             self._journal.nudge()  # there may be another

@@ -79,6 +79,12 @@ class Session:
             self._client.publish(topic, text, qos=1, retain=retain)
         self._wait(lambda: self._acknowledged >= self._published)
 
+    def mention(self, messages: Sequence[Message]) -> None:
+        """At QoS 0, without waiting. Raises if the connection has been lost."""
+        for topic, payload, retain in messages:
+            self._client.publish(topic, json.dumps(payload), retain=retain)
+        self._wait(lambda: True)
+
     def subscribe(self, topics: set[str]) -> None:
         """From now on to just these."""
         if new := topics - self.topics:

@@ -6,22 +6,12 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from storage import history, schema, writing
-from storage.database import migrate, open_postgres, open_sqlite
 from storage.evidence import Evidence
 from storage.records import stamp
+from tests.support import databases
 from tests.support.history import draft, noon
 
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def connection(request, tmp_path):
-    if request.param == "sqlite":
-        engine = open_sqlite(tmp_path / "history.db")
-    else:
-        engine = open_postgres(request.getfixturevalue("postgres").new_database())
-    migrate(engine)
-    with engine.begin() as connection:
-        yield connection
-    engine.dispose()
+connection = databases.connection
 
 
 def fill(connection, *drafts):

@@ -1,6 +1,6 @@
 """The real centre, and sites that have a real journal and real outputs but no cameras."""
 
-import os
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -32,8 +32,19 @@ def change(switch, position, quality="good", kind="position", time=None, **more)
 
 def alarm(name, subject, active=True, **more):
     now = datetime.now(UTC)
-    details = {"action": "raised" if active else "cleared", "alarm": name, "subject": subject, "priority": "high"}
-    standing = {"active": active, "acknowledged": False, "raised_at": now, "detail": None, "shelved_until": None}
+    details = {
+        "action": "raised" if active else "cleared",
+        "alarm": name,
+        "subject": subject,
+        "priority": "high",
+    }
+    standing = {
+        "active": active,
+        "acknowledged": False,
+        "raised_at": now,
+        "detail": None,
+        "shelved_until": None,
+    }
     return Draft("alarm", now, details | standing | more)
 
 
@@ -81,14 +92,18 @@ class Centre(Site):
         del self.settings["site"]
         self.write(**settings)
 
-    def start(self):
+    def start(self, wait=True):
         with (self.folder / "log").open("a") as log:
             command = [*self.command, "centre", "--config", self.config]
-            self.process = subprocess.Popen(command, stderr=log, env=os.environ, cwd=self.folder)
-        wait_for(lambda: listening(self.port) or self.process.poll() is not None, 60)
-        assert self.process.poll() is None, self.log
-        wait_for(lambda: self.health()["status"] == "ok", explain=lambda: self.log)
+            self.process = subprocess.Popen(command, stderr=log, cwd=self.folder)
+        if wait:
+            wait_for(lambda: listening(self.port) or self.process.poll() is not None, 60)
+            assert self.process.poll() is None, self.log
+            wait_for(lambda: self.health()["status"] == "ok", explain=lambda: self.log)
         return self
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
 
     def sql(self, query):
         database = self.settings.get("database")
@@ -104,4 +119,6 @@ class Centre(Site):
         return {row[:2]: row[2:] for row in rows}
 
     def wait_state(self, site, switch, *state):
-        wait_for(lambda: self.states().get((site, switch)) == state, 45, lambda: f"{self.states()}\n{self.log}")
+        wait_for(
+            lambda: self.states().get((site, switch)) == state, 45, lambda: f"{self.states()}\n{self.log}"
+        )

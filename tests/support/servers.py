@@ -121,8 +121,10 @@ class Mosquitto(Server):
 class Postgres(Server):
     stop_signal = signal.SIGINT  # a fast shutdown
 
-    def __init__(self):
+    def __init__(self, durable=False):
+        """Unless it is `durable`, it does not wait for the disk."""
         super().__init__()
+        self.durable = durable
         self.programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
         self.folder = tempfile.mkdtemp()
         self.options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": self.folder}
@@ -139,7 +141,7 @@ class Postgres(Server):
 
     def launch(self):
         command = [self.programs / "postgres", "-D", ".", "-h", HOST, "-p", str(self.port), "-k", ""]
-        return subprocess.Popen(command, **self.options)
+        return subprocess.Popen(command if self.durable else [*command, "-F"], **self.options)
 
     def ready(self):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):

@@ -25,7 +25,7 @@ class Master(Output):
 
     def __init__(self, name: str, settings: Iec104, journal: Journal) -> None:
         super().__init__(name, journal, from_start=False)
-        self._common_address = settings.common_address
+        self._settings = settings
         self._points = Points(settings)
         self._encoder = Encoder()
         self._started: SimpleQueue[Link] = SimpleQueue()
@@ -78,20 +78,23 @@ class Master(Output):
     def _of_snapshot(self, snapshot: Snapshot, link: Link) -> Iterator[bytes]:
         """What has changed with no event of its own, and the answers to interrogations."""
         now = datetime.now(UTC)
-        values = [*self._points.of_snapshot(snapshot, now)]
+        values, tag = [*self._points.of_snapshot(snapshot, now)], self._points.time_tag(now)
         for address, data in values:
             if differs(data, self._shown.setdefault(address, data)):
-                yield self._asdu((address, data), self._points.time_tag(now))
+                yield self._asdu((address, data), tag)
         while link.interrogations:
             request = link.interrogations.popleft()
-            yield from (self._asdu(value, None, asker=originator(request)) for value in values)
+            for value in values:
+                yield self._asdu(value, tag if self._settings.tagged_interrogation else None, request=request)
             yield mirrored(request, Cause.TERMINATION)
 
-    def _asdu(self, value: Value, tag: iec104.Time | None, *, is_test: bool = False, asker: int = 0) -> bytes:
+    def _asdu(
+        self, value: Value, tag: iec104.Time | None, *, is_test: bool = False, request: bytes | None = None
+    ) -> bytes:
         address, data = value
         self._shown[address] = data
-        cause = iec104.DataResCause.SPONTANEOUS if tag else iec104.DataResCause.INTERROGATED_STATION
-        [asdu] = self._encoder.encode(
-            [iec104.DataMsg(is_test, asker, self._common_address, address, data, tag, cause)]
-        )
+        cause = iec104.DataResCause.INTERROGATED_STATION if request else iec104.DataResCause.SPONTANEOUS
+        asker = originator(request) if request else 0
+        message = iec104.DataMsg(is_test, asker, self._settings.common_address, address, data, tag, cause)
+        [asdu] = self._encoder.encode([message])
         return bytes(asdu)
