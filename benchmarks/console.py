@@ -22,7 +22,7 @@ import psutil
 from daemon.clock import Moment
 from storage.database import migrate, open_sqlite
 from storage.records import stamp
-from tests.support.browser import chromium, console
+from tests.support.browser import DESKTOP, chromium, console
 from tests.support.http_camera import HttpCamera
 from tests.support.scenes import SWITCHES
 from tests.support.servers import Mosquitto
@@ -97,7 +97,9 @@ def yard(folder, events):
 
 def load(browser, site, path, ready):
     """Seconds from the address to the data in the page, in a new window with an empty cache."""
-    with console(browser, site.url, "healthz") as page:
+    with browser.new_page(viewport=DESKTOP) as page:
+        page.goto(f"{site.url}/healthz")
+        page.wait_for_timeout(500)  # for the window itself to settle
         page.goto(f"{site.url}/#/{path}", wait_until="commit")
         shown = "ready => ready.every((one) => document.querySelector(`main ${one}`)) && performance.now()"
         watch = (

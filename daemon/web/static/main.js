@@ -28,6 +28,7 @@ async function start() {
   live = session.role = null;
   update(top);
   try {
+    import(`./pages/${wanted().asked}.js`).catch(() => {}); // a head start; `show` reports any failure
     Object.assign(session, await get("session"), { onEnd: start });
     await navigate();
   } catch (error) {
@@ -37,12 +38,16 @@ async function start() {
   }
 }
 
+function wanted() {
+  const [path, search] = location.hash.split("?");
+  const asked = PAGES.find((name) => `#/${name}` === path) ?? "overview";
+  return { asked, query: Object.fromEntries(new URLSearchParams(search)) };
+}
+
 async function navigate() {
   if (!session.role) return;
-  const url = new URL(location.hash.slice(1) || "/", location.origin);
-  const query = Object.fromEntries(url.searchParams);
+  const { asked, query } = wanted();
   const site = session.site ?? query.site;
-  const asked = PAGES.find((name) => `/${name}` === url.pathname) ?? "overview";
   const page = site || ["alarms", "history", "changes"].includes(asked) ? asked : "fleet";
   if (!live || live.site !== site) {
     live?.stop();

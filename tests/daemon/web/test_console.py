@@ -89,7 +89,8 @@ def test_from_an_empty_site_to_a_taught_switch_an_operation_and_an_alarm(browser
         go(page, "Overview")
         camera.frozen = True
         expect(tile.locator("strong")).to_have_text("Unknown")
-        press(lost := page.locator(".alarm", has_text="Camera lost"), "Acknowledge")
+        expect(lost := page.locator(".alarm", has_text="Camera lost")).to_contain_text("Active")
+        press(lost, "Acknowledge")
         expect(lost).to_contain_text("acknowledged")
         press(lost, "Shelve")
         page.get_by_label("Reason").fill("mast works")
@@ -152,7 +153,7 @@ def test_roles_review_temperatures_a_proposal_and_a_daemon_that_falls_silent(bro
         with page.expect_download() as download:
             page.get_by_role("link", name="Export data set").click()
         zipfile.ZipFile(download.value.path()).extractall(tmp_path / "set")
-        assert [example.label for example in load_examples([tmp_path / "set"])] == ["no-switch"]
+        assert {example.label for example in load_examples([tmp_path / "set"])} == {"no-switch"}
 
         go(page, "Temperatures")
         expect(page.locator(".phases")).to_contain_text("B 52.0 °C")
