@@ -24,7 +24,7 @@ def separable(inputs: int, outputs: int, kernel: int, stride: int) -> nn.Module:
 
 class Residual(nn.Sequential):
     def forward(self, maps: Tensor) -> Tensor:
-        return torch.add(maps, super().forward(maps))
+        return torch.add(maps, super().forward(maps))  # type: ignore[no-untyped-call]
 
 
 def bottleneck(width: int, shortcut: bool = True) -> nn.Module:

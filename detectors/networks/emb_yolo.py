@@ -45,6 +45,7 @@ class EmbYolo(BoxNetwork):
         gsconv: bool = True,
         weighted: bool = True,
         dysample: bool = True,
+        fine_only: bool = False,
         grey: bool = False,
         even_light: bool = False,
         parts: bool = False,
@@ -62,9 +63,14 @@ class EmbYolo(BoxNetwork):
             ]
             self.stages.append(nn.Sequential(down, C2f(width, width, half, blocks)))
         self.pool = PoolingPyramid(WIDTHS[-1])
-        self.neck = RepGdfpn(gsconv, weighted, dysample) if neck == "repgdfpn" else PathAggregation()
-        self.sides = nn.ModuleList(_branch(width, 4 * BINS, 0) for width in WIDTHS)
-        self.classes = nn.ModuleList(_branch(width, classes, math.log(PRIOR)) for width in WIDTHS)
+        self.neck = (
+            RepGdfpn(gsconv, weighted, dysample, fine_only)
+            if neck == "repgdfpn"
+            else PathAggregation(fine_only)
+        )
+        widths = WIDTHS[:1] if fine_only else WIDTHS
+        self.sides = nn.ModuleList(_branch(width, 4 * BINS, 0) for width in widths)
+        self.classes = nn.ModuleList(_branch(width, classes, math.log(PRIOR)) for width in widths)
         # Having to find the blades, tips and heads of rendered poles teaches more than their boxes do.
         self.parts = _part_finder() if parts else None
 
@@ -77,7 +83,7 @@ class EmbYolo(BoxNetwork):
             torch.cat([branch(level).flatten(2) for branch, level in zip(head, levels, strict=True)], 2)
             for head in (self.sides, self.classes)
         )
-        anchors = torch.cat([_anchors(level, stride) for level, stride in zip(levels, STRIDES, strict=True)])
+        anchors = torch.cat([_anchors(level, stride) for level, stride in zip(levels, STRIDES, strict=False)])
         parts = self.parts(levels[0]) if self.parts and self.training else None
         return Outputs(
             sides.reshape(sides.shape[0], 4, BINS, -1),

@@ -33,7 +33,7 @@ def fold(network: Network) -> Network:
     for block in list(network.modules()):
         if isinstance(block, RepBlock) and block.point is not None:
             (kernel, bias), (point, point_bias) = block.wide.parameters(), block.point.parameters()
-            kernel += functional.pad(point, (1, 1, 1, 1))
-            bias += point_bias
+            kernel.add_(functional.pad(point, (1, 1, 1, 1)))
+            bias.add_(point_bias)
             block.point = None
     return network

@@ -1,4 +1,7 @@
-"""YOLOv8's neck, and the efficient-RepGDFPN. Both take and give maps at strides 8, 16 and 32."""
+"""YOLOv8's neck, and the efficient-RepGDFPN.
+
+Both take maps at strides 8, 16 and 32. They give the same three or, if `fine_only`, the first.
+"""
 
 from collections.abc import Sequence
 
@@ -8,13 +11,14 @@ from torch.nn import functional
 
 from detectors.networks.blocks import C2f, Conv, Residual, bottleneck
 
-Levels = tuple[Tensor, Tensor, Tensor]
+Levels = tuple[Tensor, ...]
 WIDTHS = (64, 128, 256)
 
 
 class PathAggregation(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, fine_only: bool) -> None:
         super().__init__()
+        self.fine_only = fine_only
         fine, middle, coarse = WIDTHS
 
         def fuse(inputs: int, outputs: int) -> nn.Module:
@@ -22,12 +26,15 @@ class PathAggregation(nn.Module):
 
         self.up = nn.Upsample(scale_factor=2)
         self.inner, self.fine = fuse(coarse + middle, middle), fuse(middle + fine, fine)
-        self.down_fine, self.middle = Conv(fine, fine, 3, 2), fuse(fine + middle, middle)
-        self.down_middle, self.coarse = Conv(middle, middle, 3, 2), fuse(middle + coarse, coarse)
+        if not fine_only:
+            self.down_fine, self.middle = Conv(fine, fine, 3, 2), fuse(fine + middle, middle)
+            self.down_middle, self.coarse = Conv(middle, middle, 3, 2), fuse(middle + coarse, coarse)
 
     def forward(self, fine: Tensor, middle: Tensor, coarse: Tensor) -> Levels:
         middle = self.inner(torch.cat((self.up(coarse), middle), 1))
         fine = self.fine(torch.cat((self.up(middle), fine), 1))
+        if self.fine_only:
+            return (fine,)
         middle = self.middle(torch.cat((self.down_fine(fine), middle), 1))
         return fine, middle, self.coarse(torch.cat((self.down_middle(middle), coarse), 1))
 
@@ -126,24 +133,27 @@ class Fusion(nn.Module):
 class RepGdfpn(nn.Module):
     """Wired as DAMO-YOLO's efficient-RepGFPN, which it is with all three settings off."""
 
-    def __init__(self, gsconv: bool, weighted: bool, dysample: bool) -> None:
+    def __init__(self, gsconv: bool, weighted: bool, dysample: bool, fine_only: bool) -> None:
         super().__init__()
+        self.fine_only = fine_only
         fine, middle, coarse = WIDTHS
-        self.downs = nn.ModuleList(
-            (GsConv if gsconv else Conv)(width, width, 3, 2) for width in (middle, fine, fine, middle, middle)
-        )
+        halved = (middle, fine) if fine_only else (middle, fine, fine, middle, middle)
+        self.downs = nn.ModuleList((GsConv if gsconv else Conv)(width, width, 3, 2) for width in halved)
         self.ups = nn.ModuleList(
             DySample(middle) if dysample else nn.Upsample(scale_factor=2) for _ in range(2)
         )
         self.top = Fusion((coarse, middle), middle, 64, weighted)
         self.inner = Fusion((middle, middle, fine), middle, 64, weighted)
         self.fine = Fusion((middle, fine), fine, 32, weighted)
-        self.middle = Fusion((middle, fine), middle, 64, weighted)
-        self.coarse = Fusion((middle, middle, middle), coarse, 96, weighted)
+        if not fine_only:
+            self.middle = Fusion((middle, fine), middle, 64, weighted)
+            self.coarse = Fusion((middle, middle, middle), coarse, 96, weighted)
 
     def forward(self, fine: Tensor, middle: Tensor, coarse: Tensor) -> Levels:
         top = self.top(coarse, self.downs[0](middle))
         inner = self.inner(self.ups[0](top), middle, self.downs[1](fine))
         fine = self.fine(self.ups[1](inner), fine)
+        if self.fine_only:
+            return (fine,)
         middle = self.middle(inner, self.downs[2](fine))
         return fine, middle, self.coarse(top, self.downs[3](inner), self.downs[4](middle))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -28,7 +29,7 @@ Work = Callable[[Tensor], Sequence[Tensor]]
 class Job:
     """Work on a batch of one shape, from fixed buffers, so that a card can record it once and replay it."""
 
-    def __init__(self, work: Work, shape: tuple[int, ...], device: torch.device) -> None:
+    def __init__(self, work: Work, shape: tuple[int, ...], device: torch.device, pool: Any) -> None:
         self._work, on_card = work, device.type == "cuda"
         self._staging = torch.zeros(shape, dtype=torch.uint8, pin_memory=on_card)
         self._input = torch.zeros_like(self._staging, device=device)
@@ -40,7 +41,7 @@ class Job:
                 for _ in range(WARM_UPS):
                     work(self._input)
             torch.cuda.current_stream().wait_stream(side)
-            with torch.cuda.graph(self._graph):
+            with torch.cuda.graph(self._graph, pool):
                 self._outputs = work(self._input)
 
     def __call__(self, pictures: Sequence[Pixels] | Pixels) -> Outputs:
@@ -65,6 +66,8 @@ class TorchBackend:
         for layer in self._network.modules():
             if self._half and isinstance(layer, nn.Conv2d | nn.Linear):
                 layer.half()  # the rest stays whole: a box's place needs more than eleven bits
+        # The graphs can share their memory, since each one's outputs are fetched before another runs.
+        self._pool = torch.cuda.graph_pool_handle() if self._half else None
         self._job = lru_cache(MAX_GRAPHS)(self._new_job)
 
     def run(self, batch: Pixels) -> Outputs:
@@ -76,7 +79,12 @@ class TorchBackend:
         return [list(islice(outputs, len(OUTPUTS))) for _ in layouts]
 
     def _new_job(self, shape: tuple[int, ...], channels: int = 0, layouts: tuple[Layout, ...] = ()) -> Job:
-        return Job(partial(self._look, channels, layouts) if layouts else self._infer, shape, self._device)
+        return Job(
+            partial(self._look, channels, layouts) if layouts else self._infer,
+            shape,
+            self._device,
+            self._pool,
+        )
 
     def _infer(self, batch: Tensor) -> list[Tensor]:
         with torch.autocast("cuda", enabled=self._half, cache_enabled=False):
@@ -88,26 +96,11 @@ class TorchBackend:
         planes = (batch[:, None] if batch.ndim == 3 else batch.permute(0, 3, 1, 2)).float()
         outputs = []
         for (width, height), padded in layouts:
-            planes = _resized(planes, width, height)
+            how = "area" if width < planes.shape[3] else "bilinear"  # as on the CPU
+            planes = functional.interpolate(planes, (height, width), mode=how)
             full = functional.pad(planes, (0, padded[0] - width, 0, padded[1] - height), value=PADDING_LEVEL)
             outputs += self._infer(full.expand(-1, channels, -1, -1).permute(0, 2, 3, 1))
         return outputs
-
-
-def _resized(planes: Tensor, width: int, height: int) -> Tensor:
-    """As OpenCV does it on the CPU: by area to shrink, and linearly to enlarge."""
-    if width >= planes.shape[3]:
-        return functional.interpolate(planes, (height, width), mode="bilinear")
-    rows, columns = _cover(planes, 2, height), _cover(planes, 3, width)
-    return rows @ (planes @ columns.T)
-
-
-def _cover(planes: Tensor, axis: int, length: int) -> Tensor:
-    """The share of each new pixel that each old one makes up."""
-    step = planes.shape[axis] / length
-    new = torch.arange(length, device=planes.device)[:, None] * step
-    old = torch.arange(planes.shape[axis], device=planes.device)
-    return (torch.minimum(new + step, old + 1) - torch.maximum(new, old)).relu() / step
 
 
 def _rounded_up(count: int) -> int:

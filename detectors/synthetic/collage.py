@@ -134,8 +134,8 @@ class _Painter:
         size, place = (cell[2] - cell[0], cell[3] - cell[1]), np.s_[cell[1] : cell[3], cell[0] : cell[2]]
         night, mirrored = maybe(rng, 0.3), maybe(rng, 0.5)
         x0, y0, x1, y1 = window.astype(int)
-        part = scene.pixels[y0:y1, x0:x1]
-        part = cv2.flip(part, 1) if mirrored else part
+        kept = scene.pixels[y0:y1, x0:x1]
+        part = cv2.flip(kept, 1) if mirrored else kept
         pixels = cv2.resize(
             part, size, interpolation=cv2.INTER_AREA if size[0] < x1 - x0 else cv2.INTER_LINEAR
         )

@@ -53,7 +53,7 @@ def scene_files(folder: Path) -> list[Path]:
 
 
 def load_scenes(folder: Path) -> list[Scene]:
-    scenes = []
+    scenes: list[Scene] = []
     for path in scene_files(folder):
         try:
             records = np.asarray(np.load(path, mmap_mode="r")).astype(RECORD, casting="no", copy=False)

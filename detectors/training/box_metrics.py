@@ -50,7 +50,7 @@ class Measures:
             return {**counts, **rounded, "false_open": int(false_open[chosen].sum())}
 
         each = np.eye(len(self.classes), dtype=bool)
-        return [row("all", each.any(axis=0))] + [
+        return [row("all", np.ones(len(each), bool))] + [
             row(name, each[index]) for index, name in enumerate(self.classes) if true[index] or found[index]
         ]
 

@@ -16,19 +16,22 @@ from detectors.runtime.crops import Size
 from detectors.runtime.fitting import size_of
 from detectors.runtime.pictures import load_grey
 from detectors.training.formats import NAME_FILES, Entry, YoloReader, read_coco, read_voc, text_of
-from detectors.training.labelled import SUFFIXES
+from detectors.training.labelled import LABELS, SUFFIXES
 from detectors.training.samples import Dataset, Mark, Sample
 
 log = logging.getLogger(__name__)
 
 SLACK = 0.01  # of a side: tools let a box run a pixel or two over the edge
-SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
+SPLIT = re.compile(r"(?:.*[_.-])?(train|val|test)(?:ing|id|idation)?(?:[_-]?set|\d*)")
 ROLE_FOLDERS = {"images", "jpegimages", "labels", "annotations"}
 # EXIF's quarter turns, and whether each then mirrors x and y once the axes are swapped.
 QUARTER_TURNS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
 
 
 def holds_boxes(path: Path) -> bool:
+    """As against crops, in folders named for their labels."""
+    if path.name in LABELS or any((path / label).is_dir() for label in LABELS):
+        return False
     return path.is_file() or any(_is_annotation(file) for file in _files(path))
 
 
@@ -39,10 +42,9 @@ def load_dataset(*paths: Path, skip_bad: bool = False) -> Dataset:
     for path in paths:
         if not path.exists():
             raise DetectorError(f"{path}: no such file or folder")
+        folder = _Folder(path, problems)
         with ThreadPoolExecutor() as pool:
-            checked = list(
-                pool.map(lambda entry, top=path: _checked(entry, top), _Folder(path, problems).entries())
-            )
+            checked = list(pool.map(folder.checked, folder.entries()))
         samples += [one for one in checked if isinstance(one, Sample)]
         problems += [one for one in checked if isinstance(one, str)]
     problems = list(dict.fromkeys(problems))
@@ -75,6 +77,7 @@ def _is_annotation(path: Path) -> bool:
 class _Folder:
     def __init__(self, path: Path, problems: list[str]) -> None:
         self._path, self._problems = path, problems
+        self._alone = path.suffix.lower() == ".json"
         self._top = path if path.is_dir() else path.parent
         if self._top.resolve().name.lower() == "annotations":
             self._top /= ".."
@@ -85,12 +88,22 @@ class _Folder:
                 self._pictures[file.stem].append(file)
 
     def entries(self) -> Iterator[Entry]:
-        alone = self._path.suffix.lower() == ".json"
-        cocos = [self._path] if alone else list(filter(_is_coco, self._files))
+        cocos = [self._path] if self._alone else list(filter(_is_coco, self._files))
         for path in cocos:
             yield from read_coco(path, self._locate, self._problems)
         if not cocos:
             yield from self._one_file_each()
+
+    def checked(self, entry: Entry) -> Sample | str:
+        """The sample, or what is wrong with it."""
+        try:
+            size = size_of(load_grey(entry.picture))
+            marks = tuple(_upright(entry, size))
+        except DetectorError as error:
+            return str(error)
+        names = Path(os.path.relpath(entry.picture.parent, self._top)).parts
+        stated = (entry.source.stem,) if entry.source.suffix == ".json" else ()
+        return Sample(entry.picture, size, marks, None if self._alone else _split_in(*names, *stated))
 
     def _one_file_each(self) -> Iterator[Entry]:
         yolo = YoloReader(self._top)
@@ -115,7 +128,9 @@ class _Folder:
     def _locate(self, source: Path, name: Path) -> Path:
         stated = source.parent / name
         alike = [picture for picture in self._pictures.get(name.stem, ()) if picture.name == name.name]
-        return stated if stated in alike or not alike else self._nearest(stated, alike, split_of(source.stem))
+        return (
+            stated if stated in alike or not alike else self._nearest(stated, alike, _split_in(source.stem))
+        )
 
     def _nearest(self, source: Path, pictures: Sequence[Path], split: str | None = None) -> Path:
         """Of pictures with one name, the one whose folders are most like its annotation's."""
@@ -125,24 +140,12 @@ class _Folder:
 
         return min(
             pictures,
-            key=lambda one: (len(folders(one) ^ folders(source)), split_of(one.parent.name) != split),
+            key=lambda one: (len(folders(one) ^ folders(source)), _split_in(one.parent.name) != split),
         )
 
 
-def split_of(*names: str) -> str | None:
-    return next((found[1] for name in reversed(names) if (found := SPLIT.search(name.lower()))), None)
-
-
-def _checked(entry: Entry, top: Path) -> Sample | str:
-    """The sample, or what is wrong with it."""
-    try:
-        size = size_of(load_grey(entry.picture))
-        marks = tuple(_upright(entry, size))
-    except DetectorError as error:
-        return str(error)
-    names = Path(os.path.relpath(entry.picture.parent, top)).parts
-    stated = (entry.source.stem,) if entry.source.suffix == ".json" else ()
-    return Sample(entry.picture, size, marks, split_of(*names, *stated) if top.is_dir() else None)
+def _split_in(*names: str) -> str | None:
+    return next((found[1] for name in reversed(names) if (found := SPLIT.fullmatch(name.lower()))), None)
 
 
 def _upright(entry: Entry, size: Size) -> Iterable[Mark]:

@@ -21,7 +21,7 @@ from detectors.training.box_metrics import measure
 from detectors.training.datasets import load_dataset
 from detectors.training.export import export_finder
 from detectors.training.feeding import Feed
-from detectors.training.loop import Lesson, Trainer
+from detectors.training.loop import Course, Trainer
 from detectors.training.muon import Muon
 from detectors.training.presets import Preset, changed
 from detectors.training.run import Run
@@ -75,7 +75,7 @@ def train_detector(
         _start(network, Stored(run.start), card, next(feed.batches(range(1), 0)).pictures)
     elif preset.prepare and run.pretrained and not run.resume:
         preset.prepare(network)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     budget = run.budget(math.ceil(preset.epochs * (len(samples) + len(scenes)) / preset.batch))
 
     def losses(first: int) -> Iterator[Tensor]:
@@ -93,7 +93,7 @@ def train_detector(
 
     warm_up = min(preset.warm_up_epochs / preset.epochs, MAX_WARM_UP)
     trainer.fit(
-        Lesson(network, _optimisers(network, preset), losses, save, warm_up, preset.max_gradient), budget
+        Course(network, _optimisers(network, preset), losses, save, warm_up, preset.max_gradient), budget
     )
 
 
@@ -155,12 +155,15 @@ def _start(network: BoxNetwork, stored: Stored, card: Card, pictures: Tensor) ->
 def _optimisers(network: nn.Module, preset: Preset) -> list[torch.optim.Optimizer]:
     """Only kernels decay. Muon takes those that are real matrices, and leaves the rest to AdamW."""
     kernels = [weight for weight in network.parameters() if weight.ndim > 1]
-    plain = {"params": [weight for weight in network.parameters() if weight.ndim <= 1], "weight_decay": 0.0}
+    plain: dict[str, Any] = {
+        "params": [weight for weight in network.parameters() if weight.ndim <= 1],
+        "weight_decay": 0.0,
+    }
     rate, decay = preset.rate, preset.weight_decay
     if preset.optimiser == "sgd":
         return [torch.optim.SGD([{"params": kernels}, plain], rate, SGD_MOMENTUM, 0, decay, nesterov=True)]
     least = LEAST_MATRIX_SIDE if preset.optimiser == "muon" else math.inf
     matrices = [weight for weight in kernels if min(weight.shape[:2]) >= least]
-    others = {"params": [weight for weight in kernels if min(weight.shape[:2]) < least]}
+    others: dict[str, Any] = {"params": [weight for weight in kernels if min(weight.shape[:2]) < least]}
     adam = torch.optim.AdamW([others, plain], rate, (0.9, 0.98), weight_decay=decay, foreach=True)
     return [adam, Muon([{"params": matrices, "lr": rate}], decay)] if matrices else [adam]

@@ -25,7 +25,7 @@ PAPER = Preset(
 # Small pictures, dense with small poles, teach most for their cost. The second scale finds large poles.
 RENDERED = replace(
     PAPER,
-    settings={"grey": True, "even_light": True, "parts": True},
+    settings={"fine_only": True, "grey": True, "even_light": True, "parts": True},
     loss=guided_loss,
     tiles=((256, 192), (320, 192), (256, 256), (384, 192), (256, 192), (448, 256)),
     batch=8,
@@ -34,7 +34,7 @@ RENDERED = replace(
     rate=3e-3,
     weight_decay=0.05,
     warm_up_epochs=0.04,
-    augmentation=Augmentation(mosaic=0, scale=(0.42, 1), blur=0.15),
+    augmentation=Augmentation(mosaic=0, scale=(0.36, 0.9), blur=0.15),
     scales=(1, 1 / 3),
 )
 SITE = replace(

@@ -31,7 +31,7 @@ SAVE_EVERY_S = 480  # so that an interrupted run leaves a model, and can be resu
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson(Generic[Network]):
+class Course(Generic[Network]):
     """What is particular to one network."""
 
     network: Network  # on the trainer's device
@@ -59,25 +59,25 @@ class Trainer:
         self._steps, self._seconds = 0, 0.0
         self._curve: list[Point] = []
 
-    def fit(self, lesson: Lesson[Network], budget: Budget) -> None:
+    def fit(self, course: Course[Network], budget: Budget) -> None:
         if self.processes > 1:
             distributed.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
-            for tensor in lesson.network.state_dict().values():
+            for tensor in course.network.state_dict().values():
                 distributed.broadcast(first := tensor.contiguous(), 0)
                 tensor.copy_(first)
-        averaged = copy.deepcopy(lesson.network).eval()
-        parts: list[Any] = [lesson.network, averaged, self._scaler, *lesson.optimisers]
-        rates = [group["lr"] for optimiser in lesson.optimisers for group in optimiser.param_groups]
+        averaged = copy.deepcopy(course.network).eval()
+        parts: list[Any] = [course.network, averaged, self._scaler, *course.optimisers]
+        rates = [group["lr"] for optimiser in course.optimisers for group in optimiser.param_groups]
         if self._run.resume:
             self._resume(parts)
         pairs = [
             (mean, latest)
             for mean, latest in zip(
-                *(net.state_dict().values() for net in (averaged, lesson.network)), strict=True
+                *(net.state_dict().values() for net in (averaged, course.network)), strict=True
             )
             if mean.is_floating_point()
         ]
-        losses = lesson.losses(self._steps)
+        losses = course.losses(self._steps)
         started, reported, saved = time.monotonic() - self._seconds, self._seconds, self._seconds
         recent = []
         console = Console(stderr=True)
@@ -85,10 +85,10 @@ class Trainer:
             task = bar.add_task("Training", total=1)
             while (spent := budget.spent(self._steps, self._seconds)) < 1:
                 spent = max(spent, budget.spent(self._steps + 1, 0) - 0.5 / budget.steps)
-                groups = (group for optimiser in lesson.optimisers for group in optimiser.param_groups)
+                groups = (group for optimiser in course.optimisers for group in optimiser.param_groups)
                 for group, peak in zip(groups, rates, strict=True):
-                    group["lr"] = peak * min(spent / lesson.warm_up, (1 - spent) / (1 - lesson.warm_up))
-                recent.append(self._step(lesson, losses))
+                    group["lr"] = peak * min(spent / course.warm_up, (1 - spent) / (1 - course.warm_up))
+                recent.append(self._step(course, losses))
                 self._steps += 1
                 self._seconds = self._agreed(time.monotonic() - started)
                 weight = min(1, 1 / (AVERAGED_SHARE * self._steps))
@@ -98,26 +98,26 @@ class Trainer:
                     self._report(recent, spent)
                     reported = self._seconds
                 if self._seconds - saved > SAVE_EVERY_S:
-                    self._save(lesson, averaged, parts)
+                    self._save(course, averaged, parts)
                     saved = self._seconds
         if recent:
             self._report(recent, 1)
-        self._save(lesson, averaged, parts)
+        self._save(course, averaged, parts)
         if self.processes > 1:
             distributed.destroy_process_group()
 
-    def _step(self, lesson: Lesson[Network], losses: Iterator[Tensor]) -> Tensor:
+    def _step(self, course: Course[Network], losses: Iterator[Tensor]) -> Tensor:
         with torch.autocast("cuda", enabled=self._scaler.is_enabled()):
             loss = next(losses)
-        lesson.network.zero_grad()
+        course.network.zero_grad()
         torch.autograd.backward(self._scaler.scale(loss))
-        weights = [weight for weight in lesson.network.parameters() if weight.grad is not None]
+        weights = [weight for weight in course.network.parameters() if weight.grad is not None]
         if self.processes > 1:
             _average([weight.grad for weight in weights if weight.grad is not None], self.processes)
-        for optimiser in lesson.optimisers:
+        for optimiser in course.optimisers:
             self._scaler.unscale_(optimiser)
-        nn.utils.clip_grad_norm_(weights, lesson.max_gradient)
-        for optimiser in lesson.optimisers:
+        nn.utils.clip_grad_norm_(weights, course.max_gradient)
+        for optimiser in course.optimisers:
             self._scaler.step(optimiser)
         self._scaler.update()
         return loss.detach()
@@ -137,7 +137,7 @@ class Trainer:
         if not self.rank:
             log.info("%3.0f%%  step %d  loss %.3f", spent * 100, self._steps, loss)
 
-    def _save(self, lesson: Lesson[Network], averaged: Network, parts: Sequence[Any]) -> None:
+    def _save(self, course: Course[Network], averaged: Network, parts: Sequence[Any]) -> None:
         if self.rank:
             return
         if not all(weight.isfinite().all() for weight in averaged.parameters()):
@@ -145,7 +145,7 @@ class Trainer:
         progress = self._steps, self._seconds, self._curve
         with replacing(self._run.checkpoint) as path:
             torch.save({"parts": [part.state_dict() for part in parts], "progress": progress}, path)
-        if figures := lesson.save(averaged, self._steps):
+        if figures := course.save(averaged, self._steps):
             log.info("  ".join(f"{name} {value:.3f}" for name, value in figures.items()))
             self._curve.append({"step": self._steps, "seconds": round(self._seconds, 1), **figures})
         write_curves(self._curve, self._run.out)
@@ -177,5 +177,7 @@ def _average(gradients: list[Tensor], processes: int) -> None:
     """In one message: these networks are so small that overlapping it with the backward pass gains little."""
     joined = torch.cat([gradient.flatten() for gradient in gradients]) / processes
     distributed.all_reduce(joined)
-    for gradient, mean in zip(gradients, joined.split([one.numel() for one in gradients]), strict=True):
+    for gradient, mean in zip(
+        gradients, torch.split(joined, [one.numel() for one in gradients]), strict=True
+    ):
         gradient.copy_(mean.view(gradient.shape))

@@ -4,6 +4,7 @@ torch's own version takes no convolution kernels and works in bfloat16, which mo
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import torch
@@ -39,11 +40,11 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     a, b, c = NEWTON_SCHULZ
     matrix = matrix / (matrix.norm() + 1e-7)
     # Kernels are far wider than tall, so the iteration runs on the small Gram matrix alone.
-    gram, total = matrix @ matrix.T, None
+    gram, factors = matrix @ matrix.T, [matrix]
     for left in reversed(range(ITERATIONS)):
         factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
         factor.diagonal().add_(a)
-        total = factor if total is None else factor @ total
+        factors.insert(0, factor)
         if left:
             gram = factor @ gram @ factor
-    return total @ matrix
+    return reduce(torch.matmul, factors)

@@ -41,7 +41,7 @@ class Preset:
     warm_up_epochs: PositiveFloat = 3
     max_gradient: PositiveFloat = 10
     augmentation: Augmentation
-    collages: Share = 0.75  # of each batch, where there are both rendered scenes and pictures
+    collages: Share = 0.68  # of each batch, where there are both rendered scenes and pictures
     scales: tuple[Share, ...] = (1,)
     heat: bool = False
     min_score: Share

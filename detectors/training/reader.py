@@ -14,7 +14,7 @@ from detectors.runtime.reader import Reader
 from detectors.synthetic.compose import CROP_SIZE
 from detectors.synthetic.layer_files import LayerFiles
 from detectors.training.export import export_reader
-from detectors.training.loop import Lesson, Trainer
+from detectors.training.loop import Course, Trainer
 from detectors.training.muon import Muon
 from detectors.training.reader_data import Batch, batches, reader_loss
 from detectors.training.run import Run
@@ -58,7 +58,7 @@ def train_reader(folder: Path, run: Run) -> None:
         "batch": BATCH,
         "seed": run.seed,
     } | ({"started_from": source.name} if source else {})
-    trainer.fit(Lesson(network, _optimisers(network), losses, save), run.budget(STEPS))
+    trainer.fit(Course(network, _optimisers(network), losses, save), run.budget(STEPS))
 
 
 def _optimisers(network: ReaderNetwork) -> list[torch.optim.Optimizer]:
