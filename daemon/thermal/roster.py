@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pydantic import TypeAdapter, ValidationError
 
 from daemon.config.thermal_plan import ThermalPlan
+from daemon.survey import area, shared_area
 from detectors.runtime.detection import Box, Detection
 from storage.files import write_whole
 
@@ -61,7 +62,4 @@ class Roster:
 
 
 def _same_place(one: Box, other: Box) -> bool:
-    across = min(one[2], other[2]) - max(one[0], other[0])
-    down = min(one[3], other[3]) - max(one[1], other[1])
-    smaller = min((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
-    return across > 0 and across * down > SAME_PLACE * smaller
+    return shared_area(one, other) > SAME_PLACE * min(area(one), area(other))

@@ -9,10 +9,9 @@ from math import inf
 from pathlib import Path
 
 import av
-import cv2
 
 from daemon.cameras import sources
-from daemon.cameras.packets import Packet
+from daemon.cameras.packets import PICTURE_CODECS, Packet
 from daemon.cameras.worker import Worker
 from daemon.channels import Channels
 from daemon.config.thermal_plan import ThermalPlan
@@ -29,13 +28,11 @@ from storage.files import file_name
 
 log = logging.getLogger(__name__)
 
-PICTURE_CODECS = ("mjpeg", "png", "tiff", "bmp", "webp")  # each packet is a whole file
 LOOK_EVERY_S = 300  # for equipment, after the first looks
 EARLY = 0.9  # of the period, so that a snapshot that comes promptly is not skipped
 
 
 def work(identity: bytes, channels: Channels, plan: ThermalPlan, began_at: float | None) -> None:
-    cv2.setNumThreads(1)
     ThermalWorker(identity, channels, plan).run(began_at)
 
 
@@ -127,13 +124,10 @@ class ThermalWorker(Worker):
         if not (isinstance(request, PictureRequest) and self._latest):
             return
         picture, seen = self._latest
+        regions = self._roster.parts.get(request.part, {})
         notes = [
-            Note(
-                picture.box_of(region),
-                f"{phase} {seen.maxima_c[request.part][phase]:.1f} °C",
-                phase == request.phase,
-            )
-            for phase, region in self._roster.parts[request.part].items()
+            Note(picture.box_of(regions[phase]), f"{phase} {max_c:.1f} °C", phase == request.phase)
+            for phase, max_c in seen.maxima_c.get(request.part, {}).items()
         ]
         try:
             request.folder.mkdir(parents=True, exist_ok=True)

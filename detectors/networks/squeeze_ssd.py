@@ -145,4 +145,5 @@ def default_boxes(level: int, rows: int, columns: int) -> Tensor:
     shapes.append((sqrt(scale * (scale + step)),) * 2)
     y, x = torch.meshgrid(torch.arange(rows) + 0.5, torch.arange(columns) + 0.5, indexing="ij")
     centres = torch.stack((x, y), -1).view(-1, 1, 2) / GRIDS[level]
-    return torch.cat(torch.broadcast_tensors(centres, torch.tensor(shapes)), -1).view(-1, 4) * SIDE
+    sizes = torch.tensor(shapes).expand(len(centres), -1, -1)
+    return torch.cat((centres.expand_as(sizes), sizes), -1).view(-1, 4) * SIDE

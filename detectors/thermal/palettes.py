@@ -64,7 +64,7 @@ def unpainted(picture: Pixels) -> Pixels:
     best = min(misfits, key=lambda name: misfits[name])
     if weights @ _misfits_of_brightness(sample, levels) <= RAINBOW_HANDICAP * misfits[best]:
         return grey
-    red, green, blue = cv2.split(picture // COLOUR_STEP)
+    red, green, blue = np.moveaxis(picture // COLOUR_STEP, 2, 0)
     # At a sharp edge JPEG mixes two colours into a third, which stands for quite another heat.
     return cast(Pixels, cv2.medianBlur(_inverse(best)[0][red, green, blue], 3))
 

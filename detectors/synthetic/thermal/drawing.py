@@ -109,8 +109,9 @@ def _reach(solids: Solids, camera: Camera) -> Vector:
     spans = np.abs(camera.axes[:2] @ solids[:, AXES].reshape(-1, 3, 3)) * solids[:, None, HALF]
     round_part = np.linalg.norm(spans[..., :2], axis=2)
     shapes = solids[:, SHAPE, None]
-    return np.select(
+    reach: Vector = np.select(
         (shapes == Shape.BOX, shapes == Shape.CYLINDER),
         (spans.sum(axis=2), round_part + spans[..., 2]),
         np.hypot(round_part, spans[..., 2]),
     )
+    return reach

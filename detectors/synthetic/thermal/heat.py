@@ -57,7 +57,7 @@ class Surroundings:
                 line = line + pick(rng, self._clouds) * 0.06
             land = rng.uniform(0.8, 1.4) + (pick(rng, self._surfaces) - 0.5) * rng.uniform(0.2, 1)
             sky = sky + (land - sky) * (line * self._size[1]).clip(0, 1)
-        return sky
+        return np.asarray(sky)
 
     def _over(self, rng: Rng, behind: Field, drawing: Drawing, level: float) -> Field:
         cover = drawing.cover * np.float32(1 / 255)

@@ -83,7 +83,7 @@ def tank(rng: Rng) -> Solids:
     for x in np.arange(rng.uniform(-1, 0) * half[0], rng.uniform(0, 1) * half[0], scale(rng, 0.05, 0.25)):
         parts.append(box((x, -half[1], 0), (0.015, 0.25, half[2] * 0.8), Finish.CASTING))
     for _ in range(rng.integers(3, 12)):
-        at, finish = half * rng.uniform(-1, 1, 3) * (1, 0, 1) - Y * half[1], Finish(rng.integers(8))
+        at, finish = half * rng.uniform(-1, 1, 3) * (1, 0, 1) - Y * half[1], Finish(int(rng.integers(8)))
         if maybe(rng, 0.5):
             parts.append(box(at, rng.uniform(0.03, 0.25, 3), finish))
         else:
