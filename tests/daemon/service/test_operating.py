@@ -72,7 +72,7 @@ def test_a_reload_restarts_only_what_changed_and_a_bad_file_changes_nothing(site
         assert "not valid TOML" in subscriber.wait_event(alarm="config_rejected", action="raised")["detail"]
         assert set(site.children("worker")) == workers
 
-        del site.settings["switches"]["gone"]
+        del site.settings["switches"]["gone"], site.settings["cameras"]["bay3"]
         site.watch(second.url, "022", "bay2").process.send_signal(signal.SIGHUP)
         subscriber.wait_event(alarm="config_rejected", action="cleared")
         subscriber.wait_state("022", position="open", quality="good")
