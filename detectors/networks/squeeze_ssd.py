@@ -1,5 +1,6 @@
 """Sq1_0_c and its variants: SSD on a SqueezeNet with bypass connections, for infrared pictures."""
 
+from functools import cache
 from math import sqrt
 from operator import lt
 from typing import NamedTuple
@@ -110,9 +111,9 @@ class SqueezeSsd(BoxNetwork):
         for level, (stage, head) in enumerate(zip(self.stages, self.heads, strict=True)):
             features = stage(features)
             outputs.append(head(features).permute(0, 2, 3, 1).unflatten(3, (BOXES_A_CELL, -1)).flatten(1, 3))
-            defaults.append(default_boxes(level, *features.shape[2:]))
+            defaults.append(default_boxes(level, *map(int, features.shape[2:]), features.device))
         joined = torch.cat(outputs, 1)
-        return Outputs(joined[..., :4], joined[..., 4:], torch.cat(defaults).to(joined.device))
+        return Outputs(joined[..., :4], joined[..., 4:], torch.cat(defaults))
 
     def decode(self, raw: Outputs) -> tuple[Tensor, Tensor]:
         centres = raw.defaults[:, :2] + raw.offsets[..., :2] * CENTRE_UNIT * raw.defaults[:, 2:]
@@ -137,7 +138,8 @@ class SqueezeSsd(BoxNetwork):
             own[torch.meshgrid(*places, indexing="ij") if places else ()] = theirs
 
 
-def default_boxes(level: int, rows: int, columns: int) -> Tensor:
+@cache  # also since a CUDA graph cannot record a copy to the card
+def default_boxes(level: int, rows: int, columns: int, device: torch.device) -> Tensor:
     """Those of a 300x300 picture, or of as much of its top left as a smaller one covers."""
     step = (LARGEST - SMALLEST) / (len(GRIDS) - 1)
     scale = SMALLEST + step * level
@@ -146,4 +148,4 @@ def default_boxes(level: int, rows: int, columns: int) -> Tensor:
     y, x = torch.meshgrid(torch.arange(rows) + 0.5, torch.arange(columns) + 0.5, indexing="ij")
     centres = torch.stack((x, y), -1).view(-1, 1, 2) / GRIDS[level]
     sizes = torch.tensor(shapes).expand(len(centres), -1, -1)
-    return torch.cat((centres.expand_as(sizes), sizes), -1).view(-1, 4) * SIDE
+    return torch.cat((centres.expand_as(sizes), sizes), -1).view(-1, 4).to(device) * SIDE
