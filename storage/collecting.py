@@ -87,7 +87,7 @@ class Intake:
         self._sites[name].heard = True
 
     def distrust(self, name: str, reason: str) -> None:
-        """It has gone offline, or is still sending its backlog."""
+        """It is offline or stuck, or is still sending its backlog."""
         self._sites[name].row["reason"], self._sites[name].beat = reason, None
 
     def beat(self, name: str, beat: Beat) -> None:

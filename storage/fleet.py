@@ -49,7 +49,7 @@ def states_at(connection: Connection, site: str, time: datetime) -> list[dict[st
     return answers
 
 
-def vouchings(connection: Connection, of_sites: Collection[str]) -> Iterable[Row[Any]]:
+def vouchings(connection: Connection, of_sites: Collection[str]) -> Iterable[Row[Any, Any, Any, Any]]:
     query = select(sites.c.site, sites.c.reason, sites.c.valid_until, sites.c.restated_at)
     return connection.execute(query.where(sites.c.site.in_(of_sites)) if of_sites else query).all()
 

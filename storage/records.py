@@ -57,6 +57,10 @@ class State:
     verified: bool
     as_of: datetime
 
+    def lapsed(self, now: datetime) -> bool:
+        """It has not been renewed in time."""
+        return self.quality != "invalid" and self.valid_until is not None and self.valid_until < now
+
     def payload(self) -> dict[str, object]:
         return payload(self)
 

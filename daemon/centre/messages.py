@@ -145,8 +145,10 @@ def _news(site: str, levels: list[str], document: dict[str, Any], now: datetime,
         refill = Refill.model_validate(document)
         events = [event for event in refill.events if _is_sound(site, event)]  # the others count as lost
         return lambda intake: intake.refill(site, refill.epoch, refill.first_seq, refill.last_seq, events)
-    if document.get("online") is not True or "epoch" not in document:
-        return lambda intake: intake.distrust(site, MISSING if document.get("online") is True else SILENT)
+    if document.get("online") is not True or document.get("stuck"):
+        return lambda intake: intake.distrust(site, SILENT)
+    if "epoch" not in document:
+        return lambda intake: intake.distrust(site, MISSING)
     if levels == ["answer", "states"]:
         answer = Answer.model_validate(document)
         rows = answer.model_dump(include={"states", "alarms"})

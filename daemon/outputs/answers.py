@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,6 +14,7 @@ from storage.journal import Journal
 from storage.records import Snapshot, plain, stamp
 
 MAX_SEQ = 10**10
+GRACE = timedelta(seconds=2)  # for the daemon to say itself that a switch has lapsed
 MAX_WAITING = 100  # the centre asks again
 
 
@@ -34,9 +35,14 @@ class StatesWanted(BaseModel):
 
 def heartbeat(snapshot: Snapshot | None) -> dict[str, object]:
     """Without a snapshot the site is still sending its backlog."""
-    beat: dict[str, object] = {"online": True, "time": stamp(datetime.now(UTC))}
+    now = datetime.now(UTC)
+    beat: dict[str, object] = {"online": True, "time": stamp(now)}
     if snapshot is None:
         return beat
+    if any(
+        state.lapsed(now - GRACE) for state in snapshot.states
+    ):  # this thread outlives a main loop that hangs
+        return beat | {"stuck": True}
     standing = digest((state.payload() for state in snapshot.states), snapshot.alarms)
     return beat | {"epoch": snapshot.epoch, "seq": snapshot.seq, "digest": standing}
 

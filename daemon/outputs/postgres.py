@@ -48,10 +48,10 @@ class PostgresOutput(Output):
             yield partial(self._deliver, engine)
 
     def _deliver(self, engine: Engine, delivery: Delivery) -> None:
-        if not (delivery.events or delivery.changed or self.journal.temperatures()):
-            return
         with self.journal.reading() as local:
             numbered = history.temperatures_after(local, self._copied, TEMPERATURES_AT_ONCE)
+        if not (delivery.events or delivery.changed or numbered):
+            return
         with engine.begin() as connection:
             writing.store(connection, delivery.events)
             writing.refresh(connection, self.journal.site, delivery.changed)

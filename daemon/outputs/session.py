@@ -81,6 +81,7 @@ class Session:
 
     def mention(self, messages: Sequence[Message]) -> None:
         """At QoS 0, without waiting. Raises if the connection has been lost."""
+        self._published += len(messages)  # paho counts one as published once it is written
         for topic, payload, retain in messages:
             self._client.publish(topic, json.dumps(payload), retain=retain)
         self._wait(lambda: True)

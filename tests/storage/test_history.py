@@ -1,11 +1,14 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from storage import history, schema, writing
+from storage.database import MIGRATIONS, migrate, open_postgres
 from storage.evidence import Evidence
 from storage.records import stamp
 from tests.support import databases
@@ -34,6 +37,28 @@ def test_the_migrations_make_the_schema_that_the_code_expects(connection):
         connection, opts={"version_table": "bladewatch_version", "compare_type": False}
     )
     assert compare_metadata(context, schema.metadata) == []
+
+
+def test_a_postgresql_of_the_first_release_is_upgraded_under_its_users_own_views(postgres):
+    engine, settings = open_postgres(postgres.new_database()), Config()
+    old = [one.numbered("yard", "epoch", seq) for seq, one in enumerate(DAY, 1)]
+    settings.set_main_option("script_location", str(MIGRATIONS))
+    with engine.begin() as connection:
+        settings.attributes["connection"] = connection
+        command.upgrade(settings, "0001")
+        row = {
+            key: value
+            for key, value in writing.event_row(old[0], 0).items()
+            if key not in ("number", "arrival")
+        }
+        writing.add(connection, schema.events, [row])
+        connection.execute(text("CREATE VIEW theirs AS SELECT switch, position FROM switch_state"))
+    migrate(engine)
+    with engine.begin() as connection:
+        writing.store(connection, old)
+        assert list(history.find_events(connection, "yard")) == old
+        assert ("021", "open") in connection.execute(text("SELECT * FROM theirs")).all()
+    engine.dispose()
 
 
 def test_events_come_back_as_they_were_and_a_repeat_changes_nothing(connection):

@@ -56,7 +56,7 @@ class Points:
         for switch in settings.positions | settings.verified:
             state = states.get(switch)
             known = {key: getattr(state, key) for key in UNKNOWN} if state else UNKNOWN
-            lapsed = state and state.valid_until and state.valid_until < now  # the main loop is stuck
+            lapsed = state and state.lapsed(now)  # the main loop is stuck
             yield from self._of_switch(switch, known | {"quality": Quality.INVALID} if lapsed else known)
         alarms = {(one["alarm"], one["subject"]): one for one in snapshot.alarms}
         for alarm, addresses in settings.alarms.items():

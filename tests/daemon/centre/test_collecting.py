@@ -118,6 +118,13 @@ def test_a_will_or_silence_makes_a_site_invalid_but_not_its_past(connection):
     assert state(connection) == ("open", "invalid", "site_silent")
 
 
+def test_a_site_whose_states_are_no_longer_renewed_does_not_vouch_for_them(connection):
+    take(connection, *sent(*(events := day())), status(events))
+    events[-1]["valid_until"] = stamp(ago(5))
+    take(connection, status(events))
+    assert state(connection) == ("open", "invalid", "site_silent")
+
+
 def test_a_gap_is_asked_for_and_its_events_take_their_places(connection):
     events = day(positions=("closed", "open", "closed", "open", "bad"))
     take(connection, *sent(events[0]), status(events[:1]))
