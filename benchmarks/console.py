@@ -45,7 +45,7 @@ def pages():
         f"switch?name={NAMES[1]}": [".timeline", ".plot", "tbody tr"],
         "history": ["tbody tr"],
         f"history?kind=position&until={month_ago}": ["tbody tr"],
-        "review": [".doubt, .empty"],
+        "review": [".panel :is(.doubt, .empty)"],
         "setup": ["tbody tr"],
         "camera?name=bay02": ["ul.plain li"],
         "report": ["tbody tr"],
@@ -124,12 +124,6 @@ def consoles(browser, site, count):
     with ExitStack() as stack:
         for path in paths[:count]:
             stack.enter_context(console(browser, site.url, f"#/{path}"))
-        # In service they run on other computers, so here they get only the time that the daemon leaves.
-        daemon = set(site.family())
-        for process in set(psutil.Process().children(recursive=True)) - daemon:
-            if process.name() == "chromium":
-                for thread in process.threads():
-                    os.sched_setscheduler(thread.id, os.SCHED_IDLE, os.sched_param(0))
         yield
 
 

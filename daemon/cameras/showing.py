@@ -74,7 +74,7 @@ class Showcase:
 
     def _still(self) -> Still | None:
         self._shown_at = time.monotonic()
-        return self._frame and still_of(self._frame, self._glimpses)
+        return still_of(self._frame, self._glimpses) if self._frame else None
 
     def _keep_doubt(self, switch: str, frame: Frame, glimpses: Mapping[Track, Glimpse]) -> None:
         grey = frame.grey

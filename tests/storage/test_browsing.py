@@ -1,27 +1,15 @@
 from datetime import timedelta
 
-import pytest
-
 from storage import browsing, trends, writing
 from storage.browsing import Search
 from storage.changes import changes_before, record_command
-from storage.database import migrate, open_postgres, open_sqlite
 from storage.records import Draft
 from storage.review import WAITING_PER_SWITCH, Doubt, ReviewQueue
 from storage.schema import temperatures
+from tests.support import databases
 from tests.support.history import draft, noon
 
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def connection(request, tmp_path):
-    if request.param == "sqlite":
-        engine = open_sqlite(tmp_path / "history.db")
-    else:
-        engine = open_postgres(request.getfixturevalue("postgres").new_database())
-    migrate(engine)
-    with engine.begin() as connection:
-        yield connection
-    engine.dispose()
+connection = databases.connection
 
 
 def test_searches_keep_the_order_of_storing_when_stamps_run_backwards(connection):

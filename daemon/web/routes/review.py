@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryFile
 from typing import Annotated, Literal
@@ -17,7 +16,6 @@ from daemon.service.errands import errand
 from daemon.web.bodies import Signed
 from daemon.web.needs import AnyStation, Supervising
 from daemon.web.roles import Engineer
-from storage.errors import StorageError
 from storage.review import ID_PATTERN, ReviewQueue
 
 CHUNK_BYTES = 256_000
@@ -61,23 +59,9 @@ def review_queue(
     limit: Annotated[int, Query(ge=1, le=20)] = 1,
 ) -> Queue:
     """The doubts that wait, the newest first."""
-    queue, doubts = ReviewQueue(station.data_dir), []
+    queue = ReviewQueue(station.data_dir)
     waiting = queue.waiting()
-    for name in waiting[skip : skip + limit]:
-        with suppress(StorageError):  # it has just made room for a newer one
-            doubt, files = queue.read(name)
-            crops = [
-                Crop(
-                    pole=pole,
-                    png=b64encode(files[one.pictures[0]]).decode(),
-                    position=one.position,
-                    scores=one.scores,
-                )
-                for pole, one in doubt.poles.items()
-            ]
-            doubts.append(
-                Waiting(id=name, switch=doubt.switch, camera=doubt.camera, time=doubt.time, poles=crops)
-            )
+    doubts = [_shown(queue, name) for name in waiting[skip : skip + limit]]
     return Queue(waiting=len(waiting), labelled=len(queue.labelled()), doubts=doubts)
 
 
@@ -114,3 +98,17 @@ def labelled_crops(station: AnyStation, _: Engineer) -> StreamingResponse:
 
     headers = {"Content-Disposition": 'attachment; filename="labelled-crops.zip"'}
     return StreamingResponse(chunks(), headers=headers, media_type="application/zip")
+
+
+def _shown(queue: ReviewQueue, name: str) -> Waiting:
+    doubt, files = queue.read(name)
+    crops = [
+        Crop(
+            pole=pole,
+            png=b64encode(files[one.pictures[0]]).decode(),
+            position=one.position,
+            scores=one.scores,
+        )
+        for pole, one in doubt.poles.items()
+    ]
+    return Waiting(id=name, switch=doubt.switch, camera=doubt.camera, time=doubt.time, poles=crops)

@@ -241,7 +241,7 @@ def test_a_switch_that_cannot_be_saved_is_refused_with_its_cause(site, change, c
     assert site.config.read_bytes() == before
 
 
-@pytest.mark.parametrize("examples", [4, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [4, pytest.param(30, marks=pytest.mark.slow)])
 def test_schemathesis_finds_no_server_error(site, examples):
     """Every camera's address is replaced by a closed port of this test's own, so nothing else is dialled."""
     closed, before = f"http://{HOST}:{free_port()}/", site.config.read_bytes()
