@@ -1,4 +1,4 @@
-"""The `connection` fixture: a history of each kind. Import it into a test module."""
+"""The `connection` fixture: an empty history of each kind. Import it into a test module."""
 
 import pytest
 
@@ -10,8 +10,8 @@ def connection(request, tmp_path):
     if request.param == "sqlite":
         engine = open_sqlite(tmp_path / "history.db")
     else:
-        engine = open_postgres(request.getfixturevalue("postgres").new_database())
+        engine = open_postgres(request.getfixturevalue("postgres").shared_url)
     migrate(engine)
-    with engine.begin() as connection:
+    with engine.connect() as connection:  # it is rolled back
         yield connection
     engine.dispose()

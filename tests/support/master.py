@@ -106,7 +106,11 @@ def main(port):
     def keep_started():
         """Left to itself, c104 now and then sends no STARTDT on a new connection."""
         while wants_data.wait():
-            if connection.state == c104.ConnectionState.OPEN_MUTED and connection.unmute():
+            if (
+                connection.state == c104.ConnectionState.OPEN_MUTED
+                and wants_data.is_set()
+                and connection.unmute()
+            ):
                 while connection.state == c104.ConnectionState.OPEN_MUTED:
                     time.sleep(0.02)
                 actions["interrogate"]()

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import threading
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import av
@@ -150,6 +151,11 @@ class Postgres(Server):
 
     def url(self, database):
         return f"postgresql://tester@{HOST}:{self.port}/{database}"
+
+    @cached_property
+    def shared_url(self):
+        """For tests that commit nothing. A database's hundreds of files are slow to make and to delete."""
+        return self.new_database()
 
     def new_database(self):
         name = f"site{next(self._names)}"
