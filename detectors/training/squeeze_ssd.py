@@ -37,6 +37,8 @@ SLIM = replace(
     weight_decay=0.05,
     warm_up_epochs=0.05,
     augmentation=Augmentation(mosaic=0, scale=(1, 1.25), colour=0, light=0, blur=0),
+    min_score=0.4,
+    overlap=0.38,
 )
 GROWN = replace(SLIM, settings=PAPER.settings, tiles=(), epochs=0.1, rate=1e-4, warm_up_epochs=0.01)
 SITE = replace(GROWN, batch=8, epochs=20, rate=3e-4, warm_up_epochs=1, augmentation=PAPER.augmentation)
