@@ -13,7 +13,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from daemon.cameras.tracking import corroborated
 from detectors.runtime.crops import WHOLE, Grey, cut
+from detectors.runtime.limits import within_limits
 from detectors.runtime.pictures import load_grey
 from detectors.runtime.reader import Reader
 from detectors.synthetic.camera import Camera
@@ -49,13 +51,24 @@ def verdicts(reader: Reader, pictures: Iterable[Grey]) -> list[str]:
 
 
 def row(reader: Reader, step: str, cases: Sequence[Labelled]) -> None:
-    given = verdicts(reader, (picture for _, picture in cases))
+    """Each pole alone, and then each three in a row as one switch."""
+    truths, given = [truth for truth, _ in cases], [reader.read_picture(picture) for _, picture in cases]
+    print(f"  {step:>8}  poles", tally(zip(truths, (reading.position for reading in given), strict=True)))
+    switches = []
+    for first in (first for first in range(0, len(cases) - 2, 3) if len({*truths[first : first + 3]}) == 1):
+        poles = zip(corroborated(given[first : first + 3]), cases[first : first + 3], strict=True)
+        said = {within_limits(reading, max(picture.shape)).position for reading, (_, picture) in poles}
+        switches.append((truths[first], said.pop() if len(said) == 1 else "unknown"))
+    print(" " * 11, "in threes", tally(switches))
+
+
+def tally(answers: Iterable[tuple[str, str]]) -> str:
     counts = Counter(
         "right" if verdict == truth else f"false {verdict}" if verdict != "unknown" else verdict
-        for (truth, _), verdict in zip(cases, given, strict=True)
+        for truth, verdict in answers
     )
     kinds = ("right", "unknown", "false intermediate", "false closed", "false open")
-    print(f"  {step:>8}  of {len(cases)}:", ", ".join(f"{kind} {counts[kind]}" for kind in kinds))
+    return f"of {counts.total()}: " + ", ".join(f"{kind} {counts[kind]}" for kind in kinds)
 
 
 def covered(rng: Rng, picture: Grey, share: float) -> Grey:

@@ -10,7 +10,7 @@ from daemon.cameras.messages import Model
 from daemon.cameras.references import Reference
 from daemon.cameras.schooling import Reads, Schooling, sound_lessons
 from daemon.cameras.spotting import Finds, Scout, reading_at
-from daemon.cameras.tracking import Glimpse, Track
+from daemon.cameras.tracking import Glimpse, Track, corroborated
 from daemon.config.plan import CameraPlan
 from daemon.survey import Proposal
 from daemon.switches.terms import Reason, Sighting
@@ -52,23 +52,24 @@ class Judge:
         return any(track.attention.awake for track in self.tracks)
 
     def look(self, grey: Grey, at: float, *, everything: bool) -> dict[Track, Glimpse]:
-        """Reads all poles, or those that are due. It counts only once the tracks take it."""
+        """Reads all switches, or those that are due. It counts only once the tracks take it."""
         places = {preset: reference.check(grey) for preset, reference in self.references.items()}
         self._school()
         busy = {track.plan.id.switch for track in self.tracks if track.attention.awake}
         busy |= {switch for switch, until in self.asked_until.items() if at < until}
         glimpses: dict[Track, Glimpse] = {}
-        wanted: dict[Track, list[Grey]] = {}
+        cuts: dict[Track, list[Grey]] = {}
         for track in self.tracks:
             place = places[track.plan.view]
             if isinstance(place, Reason):
                 glimpses[track] = Glimpse(Sighting(at, None, reason=place))
                 continue
             track.placed = [place.place(region) for region in track.plan.regions]
-            crops = [cut(grey, region, self._reader.size) for region in track.placed]
+            cuts[track] = [cut(grey, region, self._reader.size) for region in track.placed]
             due = everything or track.plan.id.switch in busy or at - track.read_at >= REST_PERIOD_S
-            if due or track.moved(crops):
-                wanted[track] = crops
+            if due or track.moved(cuts[track]):
+                busy.add(track.plan.id.switch)
+        wanted = {track: crops for track, crops in cuts.items() if track.plan.id.switch in busy}
         in_view = not glimpses
         spotted = self._spot(grey, at, [track for track in wanted if track.plan.judge != "reader"], in_view)
         read = self._read(
@@ -76,10 +77,9 @@ class Judge:
         )
         for track, crops in wanted.items():
             # After the lessons, which cannot bring back a blade that too few pixels have blurred away.
-            limited = [
-                within_limits(reading, max(window(grey, region).shape), track.plan.earthing)
-                for reading, region in zip(read.get(track) or [spotted[track]], track.placed, strict=False)
-            ]
+            length_px = max(window(grey, track.placed[0]).shape)
+            readings = read.get(track) or [spotted[track]]
+            limited = [within_limits(reading, length_px, track.plan.earthing) for reading in readings]
             glimpses[track] = track.glimpse(at, crops, limited, spotted.get(track))
         return self._with_first_reference(grey, at, glimpses)
 
@@ -96,10 +96,11 @@ class Judge:
         stack = np.stack([crop for crops in wanted.values() for crop in crops])
         earthing = [track.plan.earthing for track, crops in wanted.items() for _ in crops]
         readings = iter(self._reader.read(stack, earthing))
-        return {
-            track: track.sustain(track.schooling.adapt(crops, islice(readings, len(crops))))
-            for track, crops in wanted.items()
-        }
+        taught = {t: t.schooling.adapt(crops, islice(readings, len(crops))) for t, crops in wanted.items()}
+        for tracks in (tracks for tracks in self.switches.values() if taught.keys() >= set(tracks)):
+            for track, region in zip(tracks, corroborated([taught[t][0] for t in tracks]), strict=True):
+                taught[track][0] = region
+        return {track: track.sustain(readings) for track, readings in taught.items()}
 
     def _spot(self, grey: Grey, at: float, tracks: Sequence[Track], in_view: bool) -> dict[Track, Reading]:
         """EMB-YOLO's word on these poles. A camera with no regions of the user's also looks for more."""

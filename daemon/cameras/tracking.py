@@ -15,6 +15,7 @@ from detectors.runtime.reading import Reading
 
 SCORE_SHIFT = 0.15
 SCORE_DIP = 0.1
+LEANING = 0.6
 # Rain or a shaking mast changes pixels without end. A reading that holds this well for this long is at rest.
 STEADY_TRAVEL, STEADY_S = 0.1, 3.0
 
@@ -32,17 +33,28 @@ def combine(readings: Sequence[Reading]) -> tuple[Position | None, float]:
     """The position and its confidence, from the region's reading and any sweep's.
 
     The region shows the contacts, so it alone decides "closed". A clear gap is "open" only if the
-    sweep finds the blade at the end of its travel.
+    sweep finds the blade at the end of its travel. One of the two has to be sure of that, and the other
+    to lean the same way: a blade that has left the region no longer shows there.
     """
     region, sweep = readings[0], readings[-1]
     verdicts = {region.position, sweep.position}
     if region.position == "closed":
         return (None, 0.0) if "open" in verdicts else (Position.CLOSED, region.scores["closed"])
-    if verdicts == {"open"}:
-        return Position.OPEN, min(reading.scores["open"] for reading in readings)
+    if "open" in verdicts:
+        least = min(reading.scores["open"] for reading in readings)
+        if verdicts == {"open"} or least >= LEANING:
+            return Position.OPEN, least
     if "intermediate" in verdicts:
         return Position.INTERMEDIATE, max(reading.scores["intermediate"] for reading in readings)
     return None, 0.0
+
+
+def corroborated(regions: Sequence[Reading]) -> list[Reading]:
+    """One gap with no blade to show for it may be something in front. Three at once are an open switch."""
+    sure = sum(reading.gap_clear or reading.position == "open" for reading in regions)
+    if len(regions) == 3 and sure >= 2 and all(reading.scores["open"] >= LEANING for reading in regions):
+        return [replace(reading, position="open") for reading in regions]
+    return list(regions)
 
 
 class Track:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from detectors.errors import DetectorError
 from detectors.runtime.backends import Model
@@ -11,13 +13,14 @@ from detectors.runtime.crops import WHOLE, Grey, Size, cut
 from detectors.runtime.devices import Device
 from detectors.runtime.limits import within_limits
 from detectors.runtime.reading import Reading
-from detectors.runtime.thresholds import Thresholds
+from detectors.runtime.thresholds import Thresholds, support
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "reader.onnx"
 CLASSES = ("open", "closed", "intermediate", "no_switch")
 INPUT = "crops"
 OUTPUTS = ("scores", "travel", "blade", "features")
 BEYOND_DOUBT = 0.9
+MARGINS = (6, 6, 8, 8)  # pixels above, below, left and right
 WRONG = "not a reader; give a file from `bladewatch train reader`"
 
 
@@ -41,20 +44,36 @@ class Reader:
         if len(crops) == 0:
             return []
         scores, travel, blade, features = self.backend.run(crops)
-        # A second look at the mirrored crop steadies the doubtful ones. The usual crop is spared it.
+        clarity = _clarity(blade)
+        # A second look steadies the doubtful ones. The usual crop is spared it.
         doubtful = scores[:, [self._columns["closed"], self._columns["no_switch"]]].max(axis=1) < BEYOND_DOUBT
         if doubtful.any():
-            mirrored, *_ = self.backend.run(crops[doubtful, :, ::-1].copy())
-            scores[doubtful] = (scores[doubtful] + mirrored) / 2
+            again, _, blade_again, _ = self.backend.run(np.stack([*map(_another_look, crops[doubtful])]))
+            scores[doubtful] = (scores[doubtful] + again) / 2
+            clarity[doubtful] = (clarity[doubtful] + _clarity(blade_again)) / 2
         blade, features = blade.astype(np.float16), features.astype(np.float16)
         readings = []
         for index, row in enumerate(scores.tolist()):
             named = {name: row[column] for name, column in self._columns.items()}
-            position = self.thresholds.verdict(named, earthing is not None and earthing[index])
-            readings.append(Reading(position, named, float(travel[index]), blade[index], features[index]))
+            clear = float(clarity[index])
+            position = self.thresholds.verdict(
+                support(named, clear), earthing is not None and earthing[index]
+            )
+            seen = float(travel[index]), blade[index], features[index], clear
+            readings.append(Reading(position, named, *seen, gap_clear=named["open"] >= self.thresholds.open))
         return readings
 
     def read_picture(self, picture: Grey, earthing: bool = False) -> Reading:
         """Takes one pole's region at the camera's own resolution."""
         [reading] = self.read(cut(picture, WHOLE, self.size)[None], [earthing])
         return within_limits(reading, max(picture.shape), earthing)
+
+
+def _another_look(crop: Grey) -> Grey:
+    """Mirrored, and from a little further away."""
+    framed = cv2.copyMakeBorder(crop[:, ::-1], *MARGINS, cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.resize(framed, crop.shape[::-1]))
+
+
+def _clarity(blades: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(np.square(blades).sum(axis=(1, 2)) / (blades.sum(axis=(1, 2)) + 1e-6))

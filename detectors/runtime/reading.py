@@ -16,3 +16,5 @@ class Reading:
     travel: float  # the blade's estimated way from closed (0) to open (1)
     blade: NDArray[np.float16]  # a coarse map over the crop: the chance that a cell shows the blade
     features: NDArray[np.float16]  # the network's description of the crop: channels, rows, columns
+    clarity: float = 1.0  # how sure that map is of the cells that it marks, from 0 to 1
+    gap_clear: bool = False  # its score would do for "open", if the blade showed clearly

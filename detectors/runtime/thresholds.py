@@ -5,6 +5,17 @@ from dataclasses import dataclass
 
 from detectors.runtime.reading import Verdict
 
+# Whatever hides a closed blade looks like a gap. So "open" needs up to this much more score where the
+# network cannot also show the blade, which is between these two clarities.
+UNSEEN_BLADE = 0.3
+VAGUE, CLEAR = 0.25, 0.55
+
+
+def support(scores: Mapping[str, float], clarity: float) -> dict[str, float]:
+    """The scores as the thresholds take them."""
+    unseen = min(max((CLEAR - clarity) / (CLEAR - VAGUE), 0), 1)
+    return {**scores, "open": scores["open"] - UNSEEN_BLADE * unseen}
+
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:

@@ -8,13 +8,13 @@ import onnx
 
 from detectors.errors import DetectorError
 from detectors.runtime.reader import Reader
-from detectors.runtime.thresholds import Thresholds
+from detectors.runtime.thresholds import Thresholds, support
 from detectors.training.evaluation import ENDS, Result, read_examples
 from detectors.training.labelled import CALIBRATION, load_examples
 from detectors.training.metadata import save_with
 
-# Lower than this, rendered blades that are stuck part of the way begin to get an end position.
-FLOOR = Thresholds(open=0.8, closed=0.7, intermediate=0.6)
+# Lower than this, covered poles begin to read open, and blades stuck part of the way closed.
+FLOOR = Thresholds(open=0.76, closed=0.6, intermediate=0.6)
 # The share of the way from the worst wrong score up to 1 that is kept as a margin for unseen views.
 MARGINS = {"open": 0.25, "closed": 0.1}
 
@@ -23,7 +23,8 @@ def calibrated(results: Sequence[Result]) -> Thresholds:
     """Each end's threshold clears its highest score on anything else. None is ever below FLOOR."""
     least = asdict(FLOOR)
     for end in ENDS:
-        worst = max((result.scores[end] for result in results if result.example.label != end), default=None)
+        others = (result for result in results if result.example.label != end)
+        worst = max((support(result.scores, result.clarity)[end] for result in others), default=None)
         if worst is None:
             raise DetectorError(f'every calibration picture is "{end}"; add pictures of something else')
         least[end] = max(least[end], round(worst + (1 - worst) * MARGINS[end], 3))

@@ -24,6 +24,7 @@ class Result:
     example: Example
     position: Verdict
     scores: dict[str, float]
+    clarity: float = 1.0
 
     @property
     def answered(self) -> bool:
@@ -42,7 +43,7 @@ def read_examples(reader: Reader, examples: Sequence[Example]) -> list[Result]:
     results = []
     for example in examples:
         reading = reader.read_picture(load_grey(example.path))
-        results.append(Result(example, reading.position, reading.scores))
+        results.append(Result(example, reading.position, reading.scores, reading.clarity))
     return results
 
 

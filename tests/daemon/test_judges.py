@@ -25,7 +25,8 @@ def says(monkeypatch, site):
 
         def find(self, pictures):
             [grey] = pictures
-            word = words.get(reader.read_picture(window(grey, POLES["A"])).position)
+            scores = reader.read_picture(window(grey, POLES["A"])).scores
+            word = words.get(max(scores, key=scores.get))
             boxes = (in_pixels(region, grey.shape) for region in POLES.values())
             return [[Detection(f"centre-break-{word}", 0.9, box) for box in boxes if word]]
 

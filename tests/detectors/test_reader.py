@@ -7,8 +7,10 @@ import numpy as np
 import onnx
 import pytest
 
+from daemon.cameras.tracking import corroborated
 from detectors.errors import DetectorError
 from detectors.runtime.crops import cut
+from detectors.runtime.limits import within_limits
 from detectors.runtime.reader import SHIPPED, Reader
 from detectors.runtime.thresholds import Thresholds
 from detectors.training.metadata import save_with
@@ -44,13 +46,23 @@ def crops(reader):
 
 
 def positions(reader, crops):
-    return {reading.position for reading in reader.read(crops)}
+    """Of a switch's three poles."""
+    return {reading.position for reading in corroborated(reader.read(crops))}
 
 
 @pytest.mark.parametrize("position", ["closed", "intermediate", "open"])
 def test_each_position_is_read_in_full_and_limited_range(reader, crops, position):
     limited = (16 + crops[position] * (219 / 255)).astype(np.uint8)
     assert positions(reader, crops[position]) == positions(reader, limited) == {position}
+
+
+def test_open_needs_more_pixels_than_closed(reader, crops):
+    opened = corroborated(reader.read(crops["open"]))[0]
+    assert [within_limits(opened, length_px).position for length_px in (96, 95)] == ["open", "unknown"]
+
+
+def test_a_gap_alone_is_not_open_while_the_blades_are_out_of_sight(reader, crops):
+    assert {(one.position, one.gap_clear) for one in reader.read(crops["open"])} == {("unknown", True)}
 
 
 def test_travel_and_the_blade_map_follow_the_blade(reader, crops):
@@ -130,8 +142,7 @@ def test_a_file_that_is_no_reader_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("position", "length_px", "earthing", "verdict"),
     [
-        ("open", 96, False, "open"),
-        ("open", 95, False, "unknown"),
+        ("closed", 96, True, "closed"),
         ("closed", 95, False, "closed"),
         ("closed", 95, True, "unknown"),
         ("closed", 47, False, "unknown"),
