@@ -1,13 +1,10 @@
 """Each network as a model file holds it: bytes in, answers out."""
 
-import torch
 from torch import Tensor, nn
 
 from detectors.networks.boxes import BoxNetwork, build
 from detectors.networks.reader import PARTS, ReaderNetwork
 from detectors.networks.stored import Stored
-
-CANDIDATES = 300  # anchors kept from each picture
 
 
 class ServedReader(nn.Module):
@@ -27,17 +24,12 @@ class ServedBoxes(nn.Module):
         super().__init__()
         self.network = network
 
-    def anchors(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        return self.network.decode(self.network(pictures.permute(0, 3, 1, 2).float() / 255))
-
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        boxes, scores = self.anchors(pictures)
-        # A small picture has fewer anchors than are kept. The spare places repeat the first, with no score.
-        totals = nn.functional.pad(scores.sum(2), (0, CANDIDATES), value=-1)
-        totals, best = totals.topk(CANDIDATES, 1, sorted=False)
-        best = torch.where(totals < 0, 0, best)[..., None]
-        scores = scores.gather(1, best.expand(-1, -1, scores.shape[2])) * (totals >= 0)[..., None]
-        return boxes.gather(1, best.expand(-1, -1, 4)), scores
+        return self.network.shortlist(as_planes(pictures))
+
+
+def as_planes(pictures: Tensor) -> Tensor:
+    return pictures.permute(0, 3, 1, 2).float() / 255
 
 
 def served(stored: Stored) -> nn.Module:

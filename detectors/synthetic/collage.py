@@ -15,19 +15,21 @@ from detectors.runtime.fitting import PADDING_LEVEL
 from detectors.synthetic import textures
 from detectors.synthetic.camera import Window, extent, grown, overlap
 from detectors.synthetic.chance import Rng, maybe, pick, scale, side
-from detectors.synthetic.scene_files import ABSENT, DOUBTFUL, SIZE, Scene
+from detectors.synthetic.scene_files import ABSENT, CLASSES, DOUBTFUL, SIZE, Scene
 from detectors.synthetic.sensor import photographed
 from detectors.synthetic.textures import Field, blotches, blurred
 from detectors.synthetic.weather import any_weather
 
-POLE_PX = (52, 220)  # the lengths of regions
-SMALL_BIAS = 1.7  # a large pole teaches no more than a small one, and costs far more
+POLE_PX = (52, 150)  # the lengths of regions
+SMALL_BIAS = 1.3  # a large pole teaches no more than a small one, and costs far more
 MIN_CELL_PX = 24
 WHOLE, GONE = 0.85, 0.5  # of a region that shows: with less it is doubtful, and then no pole
 CLUTTER_SHARE, FRAGMENT_SHARE = 0.14, 0.06  # of cells
 SURFACE_SIZE = (320, 192)
 MAX_SURFACES = 1000
 TRIES = 4
+# Two heads with nothing between them are the slowest to be learnt.
+REPEATS = {"centre-break-open": 3, "vertical-break-open": 2, "single-arm-horizontal-open": 2}
 
 Cell = tuple[int, int, int, int]  # x0, y0, x1, y1
 
@@ -43,7 +45,8 @@ class Collage:
 class Collager:
     def __init__(self, rng: Rng, scenes: Sequence[Scene]) -> None:
         self.clutter = [scene for scene in scenes if scene.labels[0] == ABSENT] or scenes
-        self.poles = [scene for scene in scenes if scene.labels[0] != ABSENT] or scenes
+        poles = [(scene, CLASSES[scene.labels[0]]) for scene in scenes if scene.labels[0] != ABSENT]
+        self.poles = [scene for scene, name in poles for _ in range(REPEATS.get(name, 1))] or scenes
         self.surfaces = [textures.surface(rng, SURFACE_SIZE) for _ in range(min(MAX_SURFACES, len(scenes)))]
 
     def collage(self, rng: Rng, size: Size) -> Collage:
@@ -108,7 +111,7 @@ class _Painter:
             if maybe(rng, FRAGMENT_SHARE):
                 window = _fragment(rng, scene)
                 return scene, window, min(scale(rng, 0.7, 2.2), *(space / extent(window))), self._border(0.3)
-            tight = maybe(rng, 0.45 if scene.labels[0] < 3 else 0.15)
+            tight = maybe(rng, 0.35 if CLASSES[scene.labels[0]].startswith("centre-break") else 0.15)
             window, length = _around(rng, scene, tight), extent(scene.boxes[0]).max()
             wanted = POLE_PX[0] * (POLE_PX[1] / POLE_PX[0]) ** rng.random() ** SMALL_BIAS
             zoom = min(wanted / length, *(space / extent(window)))

@@ -41,7 +41,9 @@ def convert(
             export_finder(network, card, whole := Path(folder, "whole.onnx"))
             _quantise(whole, batches)
             facts = card.model_dump() | {"provenance": card.provenance | {"int8_of": source.name}}
-            save_with(onnx.load(whole), out, **facts)
+            model = onnx.load(whole)
+            model.ClearField("metadata_props")  # the quantiser's notes are not JSON
+            save_with(model, out, **facts)
         errors = disagreement(network, out.read_bytes(), batches[0])
     else:
         errors = export_finder(network, card, out)

@@ -22,7 +22,7 @@ PAPER = Preset(
     min_score=0.5,
     overlap=0.5,
 )
-# Small pictures, dense with small poles, teach most for their cost. The second scale finds large poles.
+# Small pictures, dense with small poles, teach most for their cost. The further scales find large poles.
 RENDERED = replace(
     PAPER,
     settings={"fine_only": True, "grey": True, "even_light": True, "parts": True},
@@ -34,8 +34,8 @@ RENDERED = replace(
     rate=3e-3,
     weight_decay=0.05,
     warm_up_epochs=0.04,
-    augmentation=Augmentation(mosaic=0, scale=(0.36, 0.9), blur=0.15),
-    scales=(1, 1 / 3),
+    augmentation=Augmentation(mosaic=0.6, scale=(0.33, 0.7), blur=0.15),
+    scales=(1, 0.5, 0.35, 0.25),
 )
 SITE = replace(
     RENDERED,
@@ -45,6 +45,6 @@ SITE = replace(
     epochs=40,
     rate=5e-4,
     warm_up_epochs=2,
-    augmentation=Augmentation(mosaic=0.3, scale=(0.33, 1.3)),
+    augmentation=Augmentation(mosaic=0.3, scale=(0.25, 1.2)),
 )
 PRESETS = {"paper": PAPER, "rendered": RENDERED, "site": SITE}

@@ -16,7 +16,7 @@ from detectors.errors import DetectorError
 from detectors.networks.boxes import BoxNetwork
 from detectors.networks.folding import fold
 from detectors.networks.reader import ReaderNetwork
-from detectors.networks.served import ServedBoxes, ServedReader
+from detectors.networks.served import ServedBoxes, ServedReader, as_planes
 from detectors.runtime import card as boxes
 from detectors.runtime.backends import CPU, OnnxBackend
 from detectors.runtime.card import Card
@@ -90,8 +90,8 @@ def export_finder(network: BoxNetwork, card: Card, path: Path) -> Disagreement:
 @torch.no_grad()
 def disagreement(network: BoxNetwork, model: bytes, pictures: Pixels) -> Disagreement:
     """The most that a file's best candidates differ from the nearest anchor of the network in torch."""
-    served = ServedBoxes(copy.deepcopy(network)).cpu().eval()
-    anchors = torch.cat(served.anchors(torch.from_numpy(pictures)), 2)
+    network = copy.deepcopy(network).cpu().eval()
+    anchors = torch.cat(network.decode(network(as_planes(torch.from_numpy(pictures)))), 2)
     found = torch.from_numpy(np.concatenate(OnnxBackend(model, 1, CPU).run(pictures), 2))
     found = found.take_along_dim(found[..., 4:].sum(2).topk(COMPARED).indices[..., None], 1)
     errors = (found - anchors.take_along_dim(torch.cdist(found, anchors, p=1).argmin(2, True), 1)).abs()

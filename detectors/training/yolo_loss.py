@@ -30,7 +30,7 @@ CRISP = Gains(box=6, classes=1.5, choice=1.5)  # a pole's position matters more 
 
 def yolo_loss(raw: Outputs, batch: Batch, gains: Gains = YOLOV8) -> Tensor:
     """Summed over the pictures, as the paper's learning rate assumes."""
-    boxes, logits = boxes_of(raw), raw.classes.float()
+    boxes, logits = boxes_of(raw.sides, raw.anchors), raw.classes.float()
     owners, quality = assign(boxes.detach(), logits.detach().sigmoid(), raw.anchors[:, :2], batch)
     total = quality.sum().clamp(min=1)
     wanted = torch.zeros_like(logits).scatter_(
