@@ -74,6 +74,7 @@ class SqueezeSsd(BoxNetwork):
             if value not in known:
                 raise DetectorError(f'no {name} "{value}"; use one of: {", ".join(known)}')
         self.channels, self.stride = 1, 0
+        self._columns = 4 + 1 + classes
         width, kernel, pooled = BACKBONES[backbone]
         width = SLIM_STEM if slim else width
         layers: list[nn.Module] = [
@@ -85,7 +86,7 @@ class SqueezeSsd(BoxNetwork):
 
         def detect_here() -> None:
             self.stages.append(nn.Sequential(*layers))
-            self.heads.append(nn.Conv2d(width, BOXES_A_CELL * (4 + 1 + classes), 3, padding=1))
+            self.heads.append(nn.Conv2d(width, BOXES_A_CELL * self._columns, 3, padding=1))
             layers.clear()
 
         for number, (squeezed, outputs) in enumerate(SLIM_FIRES if slim else FIRES, 2):
@@ -110,7 +111,7 @@ class SqueezeSsd(BoxNetwork):
         outputs, defaults = [], []
         for level, (stage, head) in enumerate(zip(self.stages, self.heads, strict=True)):
             features = stage(features)
-            outputs.append(head(features).permute(0, 2, 3, 1).unflatten(3, (BOXES_A_CELL, -1)).flatten(1, 3))
+            outputs.append(head(features).permute(0, 2, 3, 1).reshape(pictures.shape[0], -1, self._columns))
             defaults.append(default_boxes(level, *map(int, features.shape[2:]), features.device))
         joined = torch.cat(outputs, 1)
         return Outputs(joined[..., :4], joined[..., 4:], torch.cat(defaults))

@@ -40,6 +40,14 @@ SLIM = replace(
     min_score=0.4,
     overlap=0.38,
 )
-GROWN = replace(SLIM, settings=PAPER.settings, tiles=(), epochs=0.1, rate=1e-4, warm_up_epochs=0.01)
-SITE = replace(GROWN, batch=8, epochs=20, rate=3e-4, warm_up_epochs=1, augmentation=PAPER.augmentation)
-PRESETS = {"paper": PAPER, "slim": SLIM, "grown": GROWN, "site": SITE}
+SITE = replace(
+    SLIM,
+    settings=PAPER.settings,
+    tiles=(),
+    batch=8,
+    epochs=20,
+    rate=3e-4,
+    warm_up_epochs=1,
+    augmentation=PAPER.augmentation,
+)
+PRESETS = {"paper": PAPER, "slim": SLIM, "site": SITE}
