@@ -93,7 +93,7 @@ def finders_agree(model, pictures, device):
                 and ious(np.array(one.box), np.array(other.box)) >= LEAST_IOU
                 for other in others
             )
-            for ones, others in zip(expected, finder.find(pictures), strict=True)
+            for ones, others in zip(expected, finder.find(pictures, least), strict=True)
             for one in ones
         )
         count = sum(map(len, expected))

@@ -1,4 +1,4 @@
-"""EMB-YOLO on real pictures, at one threshold: python -m benchmarks.emb_yolo.real DATA
+"""EMB-YOLO on real pictures: python -m benchmarks.emb_yolo.real DATA
 
 DATA holds poles/, crops of one pole each with an index.csv, and views/, whole frames with no switch.
 """
@@ -59,7 +59,7 @@ def main():
     parser.add_argument("--min-score", type=float)
     given = parser.parse_args()
     finder = Finder(given.model)
-    print(finder.name, "at", given.min_score or finder.card.min_score)
+    print(finder.name, "at", given.min_score or finder.card.thresholds)
     views = sorted((given.data / "views").rglob("*.jpg"))
     for tile in (False, True):
         found = [one for path in views for one in finder.find([load_grey(path)], given.min_score, tile)[0]]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from detectors.runtime.crops import Size
+from detectors.runtime.detection import Detection
 from detectors.runtime.fitting import Layout, size_within
 
 INPUT = "pictures"  # bytes: pictures, rows, columns, channels
@@ -16,6 +17,7 @@ Share = Annotated[float, Field(gt=0, le=1)]
 
 class BoxThresholds(BaseModel, frozen=True):
     score: Share  # the least that is reported
+    open: float = 0  # a higher one for an open pole, since that is the dangerous error
     overlap: Share  # boxes with a greater IoU are of one thing
 
 
@@ -34,6 +36,12 @@ class Card(BaseModel, frozen=True):
     @property
     def min_score(self) -> float:
         return self.thresholds.score
+
+    def reports(self, detection: Detection, min_score: float | None) -> bool:
+        """A `min_score` takes the place of both thresholds."""
+        if min_score is None:
+            min_score = max(self.min_score, self.thresholds.open * (detection.position == "open"))
+        return detection.score >= min_score
 
     def fitting(self, size: Size) -> Size:
         """The size at which the model sees a picture of this size."""

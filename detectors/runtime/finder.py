@@ -71,7 +71,8 @@ class Finder:
                     candidates[piece.picture].append(_placed(piece, pictures[piece.picture], boxes, scores))
         least = self.card.min_score if min_score is None else min_score
         joined = (map(np.concatenate, zip(*found, strict=True)) for found in candidates)
-        return [self._merger.merge(boxes, scores, least) for boxes, scores in joined]
+        merged = (self._merger.merge(boxes, scores, least) for boxes, scores in joined)
+        return [[one for one in found if self.card.reports(one, min_score)] for found in merged]
 
     def _pieces(self, pictures: Sequence[Pixels], tile: bool) -> Iterator[Piece]:
         width, height = self.size

@@ -1,7 +1,7 @@
 """Measures a model that finds boxes. The average precisions are those of the COCO library."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -84,20 +84,22 @@ def measure(
         [detections] = finder.find([picture], min(least, LEAST_SCORE), tile)
         seconds += time.perf_counter() - started
         found.append([replace(one, label=named(one.label)) for one in detections])
-    return compare(samples, found, known, least, len(samples) / seconds)
+    return compare(
+        samples, found, known, lambda one: finder.card.reports(one, min_score), len(samples) / seconds
+    )
 
 
 def compare(
     samples: Sequence[Sample],
     found: Sequence[Sequence[Detection]],
     known: Iterable[str],
-    least: float,
+    reported: Callable[[Detection], bool],
     fps: float,
 ) -> Measures:
     classes = tuple(sorted({*known, *(mark.label for sample in samples for mark in sample.marks)}))
     confusion = np.zeros((len(classes) + 1,) * 2, int)
     for sample, detections in zip(samples, found, strict=True):
-        for pair in _pairs(sample, [one for one in detections if one.score >= least]):
+        for pair in _pairs(sample, list(filter(reported, detections))):
             confusion[tuple(-1 if label is None else classes.index(label) for label in pair)] += 1
     return Measures(classes, _precisions(samples, found, classes), confusion, fps)
 

@@ -10,7 +10,7 @@ from onnxruntime import quantization
 from detectors.errors import DetectorError
 from detectors.networks.boxes import build
 from detectors.networks.stored import Stored
-from detectors.runtime.card import INPUT, Card
+from detectors.runtime.card import INPUT, BoxThresholds, Card
 from detectors.runtime.finder import Finder
 from detectors.runtime.fitting import Pixels, resized, size_of, stacked
 from detectors.training.export import disagreement, export_finder
@@ -33,7 +33,9 @@ def convert(
             raise DetectorError(f"--size {size}: {mend}")
         card = card.model_copy(update={"size": (size, size)})
     if min_score:
-        card = card.model_copy(update={"thresholds": card.thresholds.model_copy(update={"score": min_score})})
+        card = card.model_copy(
+            update={"thresholds": BoxThresholds(score=min_score, overlap=card.thresholds.overlap)}
+        )
     batches = list(_batches(typical, card)) if typical else []
     network = Stored(path).folded(build(card.network, len(card.classes), card.settings))
     if batches:

@@ -131,7 +131,7 @@ def _card(preset: Preset, network: BoxNetwork, classes: Sequence[str], provenanc
         classes=tuple(classes),
         channels=cast(Any, network.channels),
         stride=network.stride,
-        thresholds=BoxThresholds(score=preset.min_score, overlap=preset.overlap),
+        thresholds=BoxThresholds(score=preset.min_score, open=preset.min_open, overlap=preset.overlap),
         provenance=provenance | {"optimiser": preset.optimiser, "batch": preset.batch},
     )
 

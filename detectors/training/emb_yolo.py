@@ -36,11 +36,15 @@ RENDERED = replace(
     warm_up_epochs=0.04,
     augmentation=Augmentation(mosaic=0.6, scale=(0.33, 0.7), blur=0.15),
     scales=(1, 0.5, 0.35, 0.25),
+    min_score=0.4,
+    min_open=0.85,
 )
 SITE = replace(
     RENDERED,
     loss=partial(yolo_loss, gains=CRISP),
     tiles=((448, 320),),
+    min_score=0.5,
+    min_open=0.7,
     batch=4,
     epochs=40,
     rate=5e-4,

@@ -45,6 +45,7 @@ class Preset:
     scales: tuple[Share, ...] = (1,)
     heat: bool = False
     min_score: Share
+    min_open: NonNegativeFloat = 0
     overlap: Share
 
 

@@ -24,9 +24,19 @@ def test_figures_agree_with_a_case_worked_by_hand():
         Detection("a-open", 0.8, box(0)),
         Detection("a-closed", 0.2, box(2, 14.4)),  # under the threshold, at an IoU of 0.72
     ]
-    measures = compare([Sample(Path("a.jpg"), (400, 50), marks, None)], [found], ["a-open", "b"], 0.5, 1)
+    measures = compare(
+        [Sample(Path("a.jpg"), (400, 50), marks, None)],
+        [found],
+        ["a-open", "b"],
+        lambda one: one.score > 0.5,
+        1,
+    )
     overall, closed, opened = measures.rows()
-    assert (opened["precision"], opened["recall"], opened["false_open"]) == (0.5, 0.5, 1)
+    assert (opened["precision"], opened["recall"], opened["false_open"]) == (
+        0.5,
+        lambda one: one.score > 0.5,
+        1,
+    )
     assert opened["map50"] == pytest.approx(0.5 * 51 / 101, abs=1e-4)
     assert (closed["recall"], closed["map50"], closed["map50_95"]) == (0, 1, 0.5)
     assert overall["map50"] == pytest.approx((opened["map50"] + 1) / 2, abs=1e-4)
@@ -35,5 +45,5 @@ def test_figures_agree_with_a_case_worked_by_hand():
 
 def test_a_model_that_finds_nothing_scores_zero():
     sample = Sample(Path("a.jpg"), (400, 50), (Mark("a", box(0)),), None)
-    overall = compare([sample], [[]], ["a"], 0.5, 1).rows()[0]
+    overall = compare([sample], [[]], ["a"], lambda one: one.score > 0.5, 1).rows()[0]
     assert (overall["map50"], overall["f1"]) == (0, 0)
