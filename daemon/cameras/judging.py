@@ -86,8 +86,9 @@ class Judge:
     def model(self, switch: str) -> Model:
         """What judges that switch."""
         judge = self.switches[switch][0].plan.judge
-        used = {"reader": [self._reader], "emb-yolo": [self._finder], "both": [self._reader, self._finder]}
-        models = [model for model in used[judge] if model]
+        models: list[Reads | Finds] = [] if judge == "emb-yolo" else [self._reader]
+        if self._finder and judge != "reader":
+            models.append(self._finder)
         return Model("+".join(model.name for model in models), "+".join(model.sha256 for model in models))
 
     def _read(self, wanted: Mapping[Track, Sequence[Grey]]) -> dict[Track, list[Reading]]:

@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _, _name, _ in iter_modules(__path__):
+for _name in (module.name for module in iter_modules(__path__)):
     _command = getattr(import_module(f"daemon.cli.{_name}"), "command", None)
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_name)

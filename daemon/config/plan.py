@@ -73,7 +73,8 @@ class CameraPlan:
 
     @property
     def lost_after_s(self) -> float:
-        return min((pole.timers.invalid_after_s for pole in self.poles), default=Timers().invalid_after_s)
+        timers = [pole.timers for pole in self.poles] or [Timers.model_construct()]
+        return min(one.invalid_after_s for one in timers)
 
 
 def plan_switches(settings: Settings) -> dict[str, tuple[PolePlan, ...]]:

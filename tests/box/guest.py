@@ -74,7 +74,7 @@ def told():
 
 
 def first_boot():
-    subprocess.Popen("mosquitto_sub -h 127.0.0.1 -q 1 -t bladewatch/+/event/#".split(), stdout=TOLD.open("w"))
+    subprocess.Popen(f"mosquitto_sub -h 127.0.0.1 -q 1 -t 'bladewatch/+/event/#' > {TOLD}", shell=True)
     sh("sha256sum --check *.sha256 && tar -xf *.tar && bladewatch-*/deploy/install north-yard")
     step("installed with no network, and ready", lambda: unit("ActiveState") == "active")
 
