@@ -17,7 +17,7 @@ import cv2
 from detectors.runtime.finder import Finder
 from detectors.runtime.pictures import load_picture
 
-ROUNDS, WARM_UPS = 30, 5
+ROUNDS, WARM_UPS = 20, 4
 PEER = """
 import sys, time, cv2, torch
 from ultralytics import YOLO

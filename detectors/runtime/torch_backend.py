@@ -3,6 +3,7 @@
 Pictures go to the card as they came. It converts, shrinks and pads them, and sends back only the best boxes.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import islice
@@ -96,11 +97,25 @@ class TorchBackend:
         planes = (batch[:, None] if batch.ndim == 3 else batch.permute(0, 3, 1, 2)).float()
         outputs = []
         for (width, height), padded in layouts:
-            how = "area" if width < planes.shape[3] else "bilinear"  # as on the CPU
-            planes = functional.interpolate(planes, (height, width), mode=how)
+            planes = _resized(planes.round(), width, height).round()
             full = functional.pad(planes, (0, padded[0] - width, 0, padded[1] - height), value=PADDING_LEVEL)
             outputs += self._infer(full.expand(-1, channels, -1, -1).permute(0, 2, 3, 1))
         return outputs
+
+
+def _resized(planes: Tensor, width: int, height: int) -> Tensor:
+    """As OpenCV does it on the CPU. torch's own "area" counts a part of a pixel as a whole one."""
+    if width >= planes.shape[3]:
+        return functional.interpolate(planes, (height, width), mode="bilinear")
+    for axis, length in ((2, height), (3, width)):
+        step = planes.shape[axis] / length
+        starts = torch.arange(length, device=planes.device) * step
+        olds = starts.floor() + torch.arange(math.ceil(step) + 1, device=planes.device)[:, None]
+        shares = (torch.minimum(starts + step, olds + 1) - torch.maximum(starts, olds)).relu() / step
+        places = olds.long().clamp(max=planes.shape[axis] - 1)
+        taps = torch.unflatten(planes.index_select(axis, places.flatten()), axis, places.shape)
+        planes = (taps * (shares[..., None] if axis == 2 else shares)).sum(axis)
+    return planes
 
 
 def _rounded_up(count: int) -> int:

@@ -32,11 +32,7 @@ def test_figures_agree_with_a_case_worked_by_hand():
         1,
     )
     overall, closed, opened = measures.rows()
-    assert (opened["precision"], opened["recall"], opened["false_open"]) == (
-        0.5,
-        lambda one: one.score > 0.5,
-        1,
-    )
+    assert (opened["precision"], opened["recall"], opened["false_open"]) == (0.5, 0.5, 1)
     assert opened["map50"] == pytest.approx(0.5 * 51 / 101, abs=1e-4)
     assert (closed["recall"], closed["map50"], closed["map50_95"]) == (0, 1, 0.5)
     assert overall["map50"] == pytest.approx((opened["map50"] + 1) / 2, abs=1e-4)
