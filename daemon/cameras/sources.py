@@ -12,8 +12,8 @@ from daemon.cameras.packets import MediaClock, Packet, StreamError
 from daemon.config.plan import Plan
 from daemon.config.settings import Camera
 from daemon.switches.terms import LATE_S, Reason
+from detectors.runtime.pictures import SUFFIXES
 
-PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 MAX_LATE_FOR_S = 10.0  # then a new connection drops the backlog
 AWAITED_S = 0.005
 FOLDER_POLL_S = 0.25
@@ -120,7 +120,7 @@ def _watched_folder(folder: Path, plan: Plan, sleep: Sleep) -> Iterator[Packet]:
 
 def _pictures(folder: Path) -> list[Path]:
     try:
-        names = [file for file in folder.iterdir() if file.suffix.lower() in PICTURE_SUFFIXES]
+        names = [file for file in folder.iterdir() if file.suffix.lower() in SUFFIXES]
     except OSError as error:
         raise StreamError(Reason.CAMERA_LOST, str(error.strerror)) from None
     return [file for file in names if not file.name.startswith(".")]

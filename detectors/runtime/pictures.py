@@ -14,6 +14,7 @@ from detectors.runtime.fitting import Pixels, with_channels
 
 T = TypeVar("T")
 
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 MAX_BYTES = 64_000_000
 MAX_PIXELS = 64_000_000  # checked in the header, before anything is decoded

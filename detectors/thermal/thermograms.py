@@ -16,6 +16,7 @@ from detectors.errors import DetectorError
 from detectors.runtime.crops import Size
 from detectors.runtime.detection import Box
 from detectors.runtime.fitting import Pixels, resized
+from detectors.runtime.pictures import SUFFIXES as PLAIN_SUFFIXES
 from detectors.runtime.pictures import decode_upright, load_file
 from detectors.thermal.overlays import without_overlays
 from detectors.thermal.palettes import heat_of, unpainted
@@ -37,7 +38,7 @@ OTHER_FORMATS = {
     ".is2": "Fluke IS2",
     ".seq": "FLIR SEQ",
 }
-SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", *OTHER_FORMATS}
+SUFFIXES = {*PLAIN_SUFFIXES, *OTHER_FORMATS}
 EXPORT = "export it as a 16-bit TIFF with the maker's tool"
 
 

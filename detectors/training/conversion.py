@@ -13,8 +13,8 @@ from detectors.networks.stored import Stored
 from detectors.runtime.card import INPUT, BoxThresholds, Card
 from detectors.runtime.finder import Finder
 from detectors.runtime.fitting import Pixels, resized, size_of, stacked
+from detectors.runtime.pictures import SUFFIXES
 from detectors.training.export import disagreement, export_finder
-from detectors.training.labelled import SUFFIXES
 from detectors.training.metadata import save_with
 from detectors.training.samples import as_seen
 

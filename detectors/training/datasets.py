@@ -14,9 +14,9 @@ from PIL import ExifTags, Image
 from detectors.errors import DetectorError
 from detectors.runtime.crops import Size
 from detectors.runtime.fitting import size_of
-from detectors.runtime.pictures import load_grey
+from detectors.runtime.pictures import SUFFIXES, load_grey
 from detectors.training.formats import NAME_FILES, Entry, YoloReader, read_coco, read_voc, text_of
-from detectors.training.labelled import LABELS, SUFFIXES
+from detectors.training.labelled import LABELS
 from detectors.training.samples import Dataset, Mark, Sample
 
 log = logging.getLogger(__name__)

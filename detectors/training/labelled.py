@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from detectors.errors import DetectorError
+from detectors.runtime.pictures import SUFFIXES
 
 NO_SWITCH = "no-switch"
 LABELS = ("open", "closed", "intermediate", NO_SWITCH)
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 CALIBRATION, HELD_OUT = HALVES = ("calibration", "held-out")
 
 
