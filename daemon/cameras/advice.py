@@ -45,10 +45,7 @@ class Inspection:
 def inspect(plan: CameraPlan) -> Inspection:
     [picture] = grab(plan, 1)
     poles_px = {" ".join(pole.id): max(window(picture, pole.region).shape) for pole in plan.poles}
-    try:
-        codec, interval_s = _stream(plan)
-    except StreamError as error:
-        raise InputError(f'camera "{plan.name}": {error}') from None
+    codec, interval_s = _stream(plan)
     return Inspection(codec, (picture.shape[1], picture.shape[0]), interval_s, poles_px)
 
 
@@ -56,10 +53,14 @@ def _stream(plan: CameraPlan) -> tuple[str, float | None]:
     """The codec, and the longer of the first two keyframe intervals: a new client may get an extra one."""
     url = plan.source.url
     keys: list[float] = []
-    for packet in sources.recorded(url, 0) if isinstance(url, Path) else sources.live(plan):
-        if packet.codec.name in PICTURE_CODECS:
-            return packet.codec.name, None
-        keys += [packet.at] * (packet.key or not keys)
-        if len(keys) == 3 or packet.at - keys[-1] >= WATCH_S:
-            break
+    try:
+        for packet in sources.recorded(url, 0) if isinstance(url, Path) else sources.live(plan):
+            if packet.codec.name in PICTURE_CODECS:
+                return packet.codec.name, None
+            keys += [packet.at] * (packet.key or not keys)
+            if len(keys) == 3 or packet.at - keys[-1] >= WATCH_S:
+                break
+    except StreamError as error:
+        if not keys:
+            raise InputError(f'camera "{plan.name}": {error}') from None
     return packet.codec.name, min(max(b - a for a, b in pairwise([*keys, packet.at])), WATCH_S)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from daemon.cameras.tracking import corroborated
 from detectors.errors import DetectorError
 from detectors.runtime.crops import cut
 from detectors.runtime.reader import Reader
@@ -102,7 +103,8 @@ def test_a_video_shows_what_its_truth_says(tmp_path):
     reader = Reader()
     for index, position in ((0, truth["initial"]), (10, "unknown"), (-1, truth["events"][0]["position"])):
         crops = np.stack([cut(greys[index], region, reader.size) for region in truth["poles"].values()])
-        assert {position} <= {reading.position for reading in reader.read(crops)} <= {position, "unknown"}
+        read = {reading.position for reading in corroborated(reader.read(crops))}
+        assert {position} <= read <= {position, "unknown"}
 
 
 def test_frames_have_a_box_for_each_pole(tmp_path):
