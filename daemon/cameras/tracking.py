@@ -16,6 +16,7 @@ from detectors.runtime.reading import Reading
 SCORE_SHIFT = 0.15
 SCORE_DIP = 0.1
 LEANING = 0.6
+THIRD_POLE = 0.7  # higher, as it may be one that was left behind
 # Rain or a shaking mast changes pixels without end. A reading that holds this well for this long is at rest.
 STEADY_TRAVEL, STEADY_S = 0.1, 3.0
 
@@ -52,7 +53,7 @@ def combine(readings: Sequence[Reading]) -> tuple[Position | None, float]:
 def corroborated(regions: Sequence[Reading]) -> list[Reading]:
     """One gap with no blade to show for it may be something in front. Three at once are an open switch."""
     sure = sum(reading.gap_clear or reading.position == "open" for reading in regions)
-    if len(regions) == 3 and sure >= 2 and all(reading.scores["open"] >= LEANING for reading in regions):
+    if len(regions) == 3 and sure >= 2 and all(reading.scores["open"] >= THIRD_POLE for reading in regions):
         return [replace(reading, position="open") for reading in regions]
     return list(regions)
 

@@ -15,6 +15,7 @@ def seen(score, clarity):
 
 
 BLADE, GAP, LEANS, DOUBT = seen(0.8, 0.6), seen(0.99, 0.1), seen(0.65, 0.6), seen(0.5, 0.6)
+NEARLY = seen(0.72, 0.6)
 
 
 @pytest.mark.parametrize(
@@ -24,8 +25,9 @@ BLADE, GAP, LEANS, DOUBT = seen(0.8, 0.6), seen(0.99, 0.1), seen(0.65, 0.6), see
         ([GAP], 0),
         ([GAP, GAP], 0),
         ([GAP, GAP, GAP], 3),
-        ([GAP, BLADE, LEANS], 3),
-        ([GAP, LEANS, LEANS], 0),
+        ([GAP, BLADE, NEARLY], 3),
+        ([GAP, GAP, LEANS], 0),
+        ([GAP, NEARLY, NEARLY], 0),
         ([GAP, GAP, DOUBT], 0),
         ([GAP, BLADE, DOUBT], 1),
     ],
