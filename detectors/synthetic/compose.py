@@ -43,9 +43,11 @@ class Composer:
     def any_crop(self, layer: Layer) -> Crop:
         """Mostly readable; now and then covered, tiny, dark or dazzled, and then labelled so."""
         rng = self._rng
-        hidden = (
-            0.0 if maybe(rng, 0.84) else rng.uniform(0.03, 0.4) if maybe(rng, 0.6) else rng.uniform(0.4, 1.05)
-        )
+        hidden = 0.0
+        if maybe(rng, 0.16):
+            hidden = rng.uniform(0.03, 0.4) if maybe(rng, 0.6) else rng.uniform(0.4, 1.05)
+        elif layer.label.closed and maybe(rng, 0.14):  # one arm hidden is the likeliest false "open"
+            hidden = rng.uniform(0.08, 0.45)
         length = (
             self._size[0]
             if maybe(rng, 0.8)
@@ -68,8 +70,9 @@ class Composer:
         label = layer.label.behind(hidden)
         if hidden:
             obstacle = self._obstacle(hidden)
-            front = self._surface() * scale(rng, 0.3, 1.5)
-            if layer.label.closed and hidden > CAMOUFLAGE_FROM and maybe(rng, 0.25):
+            front = self._background(cover * 0, night, "") if maybe(rng, 0.3) else self._surface()
+            front *= scale(rng, 0.3, 1.5)
+            if layer.label.closed and hidden > CAMOUFLAGE_FROM and maybe(rng, 0.12):
                 front, label = behind, NO_POLE  # a piece of blade that does not show is no open switch
             scene += obstacle * (front - scene)
             roles[obstacle > 0.5] = 0
