@@ -16,7 +16,8 @@ import numpy as np
 
 from detectors.lessons import Example, Lessons
 from detectors.lessons.example import OPPOSITE, End
-from detectors.runtime.crops import WHOLE, Grey, Size, cut
+from detectors.runtime.boxes import Size
+from detectors.runtime.crops import WHOLE, Grey, cut
 from detectors.runtime.pictures import load_grey
 from detectors.runtime.reader import Reader
 from detectors.synthetic.chance import Rng, pick, scale

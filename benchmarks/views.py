@@ -16,7 +16,8 @@ import av
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Grey, Region
+from detectors.runtime.boxes import Region
+from detectors.runtime.crops import Grey
 from detectors.view import View
 from detectors.view.outline import shrink, trace
 from detectors.view.pose import Pose
