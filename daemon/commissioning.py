@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 import cv2
 
@@ -14,7 +13,7 @@ from daemon.config.loading import Config, suggest
 from daemon.config.plan import CameraPlan, PolePlan, plan_cameras, plan_switches
 from daemon.errors import InputError
 from daemon.provisional import Provisional
-from daemon.switches.terms import Reason
+from daemon.switches.terms import End, Reason
 from daemon.writing import as_daemon
 from detectors.runtime.crops import Grey, window
 from detectors.runtime.pictures import load_grey
@@ -26,8 +25,6 @@ from storage.review import Doubt
 LESSON_FRAMES = 3
 MAX_LESSONS = 20  # of one switch; each costs a little time on every frame
 UNREADABLE = "the picture is dark, dazzled or covered; try again in better light"
-
-End = Literal["open", "closed"]
 
 
 def accept_view(config: Config, camera: str, preset: str | None, picture: Path | None) -> None:
@@ -52,7 +49,8 @@ class Teacher:
             raise InputError(f'no switch "{switch}"; {suggest(switch, settings.switches)}')
         self._switch = switch
         self._poles = plan_switches(settings)[switch]
-        self._cameras = {pole.camera: plan_cameras(settings)[pole.camera] for pole in self._poles}
+        plans = plan_cameras(settings)
+        self._cameras = {pole.camera: plans[pole.camera] for pole in self._poles}
         self._references = {
             name: Reference(plan, self._poles[0].view) for name, plan in self._cameras.items()
         }

@@ -1,11 +1,8 @@
-"""Tries what the settings name: files, cameras, the broker and the database."""
+"""Tries the cameras, the broker and the databases that the settings name."""
 
-import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 from uuid import uuid4
 
 from daemon.config.links import Database, Mqtt, Redis
@@ -13,48 +10,10 @@ from daemon.config.loading import Config
 from daemon.config.plan import CameraPlan, plan_cameras
 from daemon.config.settings import Settings
 from daemon.errors import InputError
-from daemon.inference.checking import check_models
 
 AT_ONCE = 16
-PEM_MEND = "certificates and keys must be readable PEM files, a key without a passphrase"
 
 Found = str | dict[str, str]  # a detail, or that with advice
-
-
-def check_files(config: Config) -> None:
-    """Raises if a model, a certificate or an extra cannot be used."""
-    settings = config.settings
-    check_models(config)
-    if settings.iec104 and not find_spec("hat"):
-        raise config.error(["iec104"], 'it needs an extra; in the checkout, run pip install ".[iec104]"')
-    try:
-        settings.http.check_tls()
-    except OSError as error:
-        raise config.error(["http"], f"{error.strerror}; {PEM_MEND}") from None
-    if settings.mqtt and (settings.mqtt.ca_file or settings.mqtt.cert_file):
-        from daemon.outputs.session import tls_context
-
-        try:
-            tls_context(settings.mqtt)
-        except OSError as error:
-            raise config.error(["mqtt"], f"{error.strerror}; {PEM_MEND}") from None
-
-
-def listen(config: Config) -> socket.socket:
-    address = config.settings.http.listen
-    try:
-        return socket.create_server(
-            address, family=socket.AF_INET6 if ":" in address.host else socket.AF_INET
-        )
-    except OSError as error:
-        raise config.error(("http", "listen"), f"{error.strerror}; choose another address or port") from None
-
-
-def check_recordings(config: Config) -> None:
-    for name, camera in config.settings.cameras.items():
-        if isinstance(camera.url, Path) and not camera.url.exists():
-            mend = "give a path from the config's folder, or an rtsp:// or http:// URL"
-            raise config.error(("cameras", name, "url"), f"there is no such file or folder; {mend}")
 
 
 def probe(config: Config) -> Iterator[dict[str, object]]:

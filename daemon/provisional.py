@@ -1,23 +1,19 @@
 """The switches that EMB-YOLO has found on cameras with no regions, kept so that their names last."""
 
-import json
 import logging
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from daemon.config.plan import plan_cameras
 from daemon.config.settings import Pole, ProvisionalSwitch, Settings
-from daemon.survey import Proposal, Region
-from storage.files import file_name, write_whole
+from daemon.found_regions import load_found, store_found
+from daemon.survey import Proposal
+from storage.files import file_name
 
 log = logging.getLogger(__name__)
 
 MAX_SWITCHES = 20  # of one camera
-
-Switches = dict[str, dict[str, Region]]
 
 
 class Provisional:
@@ -27,10 +23,10 @@ class Provisional:
         self._given = settings
         self._read_only = read_only
         bare = (name for name, plan in plan_cameras(settings).items() if plan.scouting)
-        self.switches = {camera: _read(self._path(camera)) for camera in bare}
+        self.switches = {camera: load_found(self._path(camera)) for camera in bare}
+        self.settings = self._merged()
 
-    @property
-    def settings(self) -> Settings:
+    def _merged(self) -> Settings:
         """The user's settings, with these switches among them."""
         found = {
             name: ProvisionalSwitch.model_construct(
@@ -54,22 +50,11 @@ class Provisional:
         for name, proposal in new:
             log.info("camera %s: found switch %s, which is provisional", camera, name)
             switches[name] = proposal.poles
-        try:
-            if new and not self._read_only:
-                write_whole(self._path(camera), json.dumps(switches).encode())
-        except OSError as error:
-            log.warning("%s is kept in memory only: %s", self._path(camera), error.strerror)
+        if new:
+            self.settings = self._merged()
+            if not self._read_only:
+                store_found(self._path(camera), switches)
         return bool(new)
 
     def _path(self, camera: str) -> Path:
         return self._given.data_dir / "provisional" / f"{file_name(camera)}.json"
-
-
-def _read(path: Path) -> Switches:
-    try:
-        return TypeAdapter(Switches).validate_json(path.read_bytes())
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValidationError):
-        log.error("%s cannot be read, so its camera is surveyed anew", path)
-        return {}

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from statistics import median
 
+from detectors.runtime.boxes import Box, Region, Size, in_fractions, in_pixels, length, overlap
 from detectors.runtime.detection import Detection
-
-Region = tuple[float, float, float, float]  # in fractions of the frame
 
 POLE_NAMES = "ABC"
 SAME_POLE = 0.4  # of two boxes' union, that they share
@@ -27,37 +26,14 @@ class Proposal:
     score: float
 
 
-def overlap(one: Region, other: Region) -> float:
-    """Intersection over union, which is the same in pixels and in fractions."""
-    shared = shared_area(one, other)
-    return shared and shared / (area(one) + area(other) - shared)
-
-
-def shared_area(one: Region, other: Region) -> float:
-    width = min(one[2], other[2]) - max(one[0], other[0])
-    height = min(one[3], other[3]) - max(one[1], other[1])
-    return max(width, 0) * max(height, 0)
-
-
-def area(box: Region) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])
-
-
-def in_pixels(region: Region, shape: Sequence[int]) -> Region:
-    height, width = shape[:2]
-    return region[0] * width, region[1] * height, region[2] * width, region[3] * height
-
-
-def propose(
-    found: Sequence[Sequence[Detection]], shape: Sequence[int], known: Iterable[Region] = ()
-) -> list[Proposal]:
-    """Takes the detections of one or more pictures of that shape. Regions in `known` are left out."""
-    taken = [in_pixels(region, shape) for region in known]
+def propose(found: Sequence[Sequence[Detection]], size: Size, known: Iterable[Region] = ()) -> list[Proposal]:
+    """Takes the detections of one or more pictures of that size. Regions in `known` are left out."""
+    taken = [in_pixels(region, size) for region in known]
     poles = [pole for pole in _steady(found) if not any(_covers(box, pole.box) for box in taken)]
     proposals = []
     for group in sorted(_grouped(poles[:MAX_POLES]), key=lambda group: min(pole.box for pole in group)):
         best = max(group, key=lambda pole: pole.score)
-        regions = (_in_fractions(pole.box, shape) for pole in _in_order(group))
+        regions = (_rounded(in_fractions(pole.box, size)) for pole in _in_order(group))
         score = min(pole.score for pole in group)
         proposals.append(
             Proposal(dict(zip(POLE_NAMES, regions, strict=False)), best.label, best.position, score)
@@ -95,7 +71,7 @@ def _grouped(poles: Sequence[Detection]) -> list[Sequence[Detection]]:
 
 
 def _alike(row: Sequence[Detection]) -> bool:
-    lengths = [_length(pole.box) for pole in row]
+    lengths = [length(pole.box) for pole in row]
     return (
         len({(pole.position, _upright(pole.box)) for pole in row}) == 1
         and max(lengths) <= MAX_SIZE_RATIO * min(lengths)
@@ -106,7 +82,7 @@ def _alike(row: Sequence[Detection]) -> bool:
 def _looseness(row: Sequence[Detection]) -> float:
     steps = _steps(row)
     uneven = sum(abs(later - earlier) for earlier, later in pairwise(steps))
-    return (sum(map(abs, steps)) + 2 * uneven) / _length(row[0].box)
+    return (sum(map(abs, steps)) + 2 * uneven) / length(row[0].box)
 
 
 def _in_order(poles: Iterable[Detection]) -> list[Detection]:
@@ -120,23 +96,19 @@ def _steps(row: Sequence[Detection]) -> list[complex]:
     return [_middle(later.box) - _middle(earlier.box) for earlier, later in pairwise(row)]
 
 
-def _covers(region: Region, box: Region) -> bool:
+def _covers(region: Box, box: Box) -> bool:
     middle = _middle(box)
     return region[0] <= middle.real <= region[2] and region[1] <= middle.imag <= region[3]
 
 
-def _in_fractions(box: Region, shape: Sequence[int]) -> Region:
-    x0, y0, x1, y1 = (round(min(max(at / shape[1 - axis % 2], 0), 1), 4) for axis, at in enumerate(box))
+def _rounded(region: Region) -> Region:
+    x0, y0, x1, y1 = (round(min(max(at, 0), 1), 4) for at in region)
     return x0, y0, x1, y1
 
 
-def _middle(box: Region) -> complex:
+def _middle(box: Box) -> complex:
     return complex(box[0] + box[2], box[1] + box[3]) / 2
 
 
-def _length(box: Region) -> float:
-    return max(box[2] - box[0], box[3] - box[1])
-
-
-def _upright(box: Region) -> bool:
+def _upright(box: Box) -> bool:
     return box[3] - box[1] > box[2] - box[0]

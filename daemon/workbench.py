@@ -4,22 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from daemon.cameras.stills import PoleSight, Still
 from daemon.config.loading import Config
 from daemon.config.plan import CameraPlan
 from daemon.errors import InputError
-from daemon.survey import Proposal, Region, propose
-from daemon.switches.terms import Reason
+from daemon.survey import Proposal, propose
+from daemon.switches.terms import End, Reason
+from detectors.runtime.boxes import Region
 from storage.review import ReviewQueue
 
 if TYPE_CHECKING:
     from daemon.commissioning import Teacher
 
 DETECTOR_PATIENCE_S = 20
-
-End = Literal["open", "closed"]
 
 
 def try_camera(plan: CameraPlan) -> Still:
@@ -55,10 +54,11 @@ def try_regions(
 
 def find_switches(detector: str, model: str, jpeg: bytes, known: Sequence[Region]) -> list[Proposal]:
     from daemon.inference.client import RemoteFinder
+    from detectors.runtime.fitting import size_of
     from detectors.runtime.pictures import decode_grey
 
     grey = decode_grey(jpeg)
-    return propose(RemoteFinder(detector, _patience(), model).find([grey]), grey.shape, known)
+    return propose(RemoteFinder(detector, _patience(), model).find([grey]), size_of(grey), known)
 
 
 def accept_view(config: Config, camera: str, preset: str | None) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select
 
 from storage.records import OF_STATE, Event
-from storage.schema import alarms, events, numbering, switch_state
+from storage.schema import alarms, events, switch_state
 
 Numbered = tuple[int, Event]
 IS_LISTED = or_(alarms.c.active, ~alarms.c.acknowledged, alarms.c.shelved_until.is_not(None))
@@ -65,11 +65,6 @@ def page(
 
 def newest(connection: Connection, search: Search, most: int) -> list[Event]:
     return [event for _, event in page(connection, search, number_range(connection, search), most)]
-
-
-def last_given(connection: Connection) -> int:
-    """The last number that a centre has given out."""
-    return connection.scalar(select(numbering.c.number)) or 0
 
 
 def listed_alarms(connection: Connection, site: str | None, most: int) -> list[dict[str, Any]]:

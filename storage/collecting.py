@@ -15,10 +15,8 @@ from sqlalchemy import Connection, Table, delete, select, update
 from storage import schema, writing
 from storage.digest import digest
 from storage.ledger import Gap, Ledger
-from storage.records import OF_STATE, Event
+from storage.records import MISSING, OF_STATE, Event
 from storage.writing import Row
-
-SILENT, MISSING = "site_silent", "events_missing"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pydantic_core
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, inspect, make_url, select, text
@@ -22,6 +23,9 @@ def to_json(value: object) -> str:
     return pydantic_core.to_json(value, inf_nan_mode="null").decode()
 
 
+JSON_CODING: dict[str, Any] = {"json_serializer": to_json, "json_deserializer": pydantic_core.from_json}
+
+
 def open_sqlite(path: Path, *, read_only: bool = False) -> Engine:
     uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
 
@@ -33,7 +37,7 @@ def open_sqlite(path: Path, *, read_only: bool = False) -> Engine:
             connection.execute("PRAGMA synchronous=FULL")
         return connection
 
-    engine = create_engine(URL.create("sqlite", database=str(path)), creator=connect, json_serializer=to_json)
+    engine = create_engine(URL.create("sqlite", database=str(path)), creator=connect, **JSON_CODING)
     # Python's own transaction handling leaves reads and schema changes outside the transaction.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
     return engine
@@ -47,7 +51,7 @@ def open_postgres(url: str, username: str | None = None, password: str | None = 
         "tcp_user_timeout": 3000 * NETWORK_WAIT_S,
     }
     return create_engine(
-        address, connect_args=timeouts, json_serializer=to_json, hide_parameters=True, pool_pre_ping=True
+        address, connect_args=timeouts, hide_parameters=True, pool_pre_ping=True, **JSON_CODING
     )
 
 

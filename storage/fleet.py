@@ -7,8 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, or_, select, true, tuple_
 
 from storage import history
-from storage.collecting import MISSING, SILENT
-from storage.records import Event, plain
+from storage.records import MISSING, SILENT, Event, plain
 from storage.schema import events, gaps, numbering, site_state, sites, states, switch_state
 
 
@@ -55,6 +54,7 @@ def vouchings(connection: Connection, of_sites: Collection[str]) -> Iterable[Row
 
 
 def last_number(connection: Connection) -> int:
+    """The last that the centre has given out."""
     return connection.scalar(select(numbering.c.number)) or 0
 
 

@@ -1,14 +1,12 @@
 """What engineers have taught: one file for each lesson, with the pictures of each pole."""
 
-import json
-import zipfile
 from dataclasses import asdict, dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
 
+from storage.archives import DAMAGE, read_archive, write_archive
 from storage.errors import StorageError
-from storage.files import file_name, write_whole
+from storage.files import file_name
 
 FORMAT = 1
 
@@ -49,24 +47,18 @@ class LessonBook:
 
     def read(self, number: int) -> Lesson:
         try:
-            with zipfile.ZipFile(self._path(number)) as archive:
-                files = {name: archive.read(name) for name in archive.namelist()}
-            record = json.loads(files.pop("lesson.json"))
+            record, files = read_archive(self._path(number), "lesson.json")
             if record.pop("format") != FORMAT:
                 raise ValueError("it is from a later release")
             poles = {name: TaughtPole(**pole) for name, pole in record.pop("poles").items()}
             return Lesson(**record, poles=poles, files=files)
-        except (OSError, ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
+        except DAMAGE as error:
             raise StorageError(f"{self._path(number)}: {error}; undo it with --undo {number}") from None
 
     def add(self, lesson: Lesson) -> None:
         record: dict[str, Any] = asdict(lesson) | {"format": FORMAT}
-        content = BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
-            for name, data in record.pop("files").items():
-                archive.writestr(name, data)
-            archive.writestr("lesson.json", json.dumps(record))
-        write_whole(self._path(lesson.number), content.getvalue())
+        files = record.pop("files")
+        write_archive(self._path(lesson.number), "lesson.json", record, files)
 
     def undo(self, number: int) -> None:
         """The file stays, under another ending, as a record."""

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 Kind = Literal["position", "quality", "alarm", "contact", "confirmation", "test"]
 OF_STATE = ("position", "quality")  # the only kinds that say how a switch stands
+SILENT, MISSING = "site_silent", "events_missing"  # why the centre does not vouch for a site
 
 
 def stamp(time: datetime) -> str:

@@ -1,17 +1,17 @@
 """Crops that the reader could not judge. They wait for a person's label, and are then kept as a data set."""
 
 import csv
-import json
 import time
 import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from io import BytesIO, StringIO
+from io import StringIO
 from pathlib import Path
 from typing import IO
 
+from storage.archives import DAMAGE, read_archive, write_archive
 from storage.errors import StorageError
-from storage.files import file_name, write_whole
+from storage.files import file_name
 
 WAITING_PER_SWITCH = 5
 ID_PATTERN = r"^[0-9]{20}-[A-Za-z0-9_-]{13,53}$"
@@ -44,15 +44,10 @@ class ReviewQueue:
 
     def add(self, doubt: Doubt, files: Mapping[str, bytes]) -> None:
         """The switch's oldest waiting doubts make room."""
-        content = BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
-            for name, data in files.items():
-                archive.writestr(name, data)
-            archive.writestr("doubt.json", json.dumps(asdict(doubt)))
         ending = f"-{file_name(doubt.switch)}.zip"
         for old in sorted(self._waiting.glob(f"*{ending}"))[: 1 - WAITING_PER_SWITCH]:
             old.unlink(missing_ok=True)
-        write_whole(self._waiting / f"{time.time_ns():020}{ending}", content.getvalue())
+        write_archive(self._waiting / f"{time.time_ns():020}{ending}", "doubt.json", asdict(doubt), files)
 
     def waiting(self) -> list[str]:
         """Their ids, the newest first."""
@@ -89,10 +84,8 @@ class ReviewQueue:
 
 def _read(path: Path) -> tuple[Doubt, dict[str, bytes]]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            files = {name: archive.read(name) for name in archive.namelist()}
-        record = json.loads(files.pop("doubt.json"))
+        record, files = read_archive(path, "doubt.json")
         poles = {name: DoubtedPole(**pole) for name, pole in record.pop("poles").items()}
         return Doubt(**record, poles=poles), files
-    except (OSError, ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
+    except DAMAGE as error:
         raise StorageError(f"{path}: {error}; delete the file") from None

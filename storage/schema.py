@@ -16,7 +16,6 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
-    text,
 )
 from sqlalchemy.types import TypeEngine
 
@@ -42,7 +41,6 @@ class Time(TypeDecorator[datetime]):
 
 
 metadata = MetaData()
-_late = text("arrival IS NOT NULL")
 
 events = Table(
     "events",
@@ -62,7 +60,7 @@ events = Table(
     Column("payload", JSON, nullable=False),
     Column("arrival", BigInteger),  # of an event that filled a gap: the number that was due when it came
     Index("events_once", "epoch", "seq", "site", unique=True),
-    Index("events_by_arrival", "arrival", sqlite_where=_late, postgresql_where=_late),
+    Index("events_by_arrival", "arrival"),  # partial, as the migration makes it
     Index("events_of_kind", "site", "kind", "number"),
     Index("events_by_time", "time"),
     Index("events_of_switch", "site", "switch", "number"),

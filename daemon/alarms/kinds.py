@@ -78,3 +78,13 @@ OF_SWITCHES = (
     Alarm.CONTACT_STALE,
 )
 OF_CAMERAS = (Alarm.CAMERA_LOST, Alarm.VIEW_MOVED, Alarm.VIEW_OBSCURED)
+FIXED_SUBJECTS = {
+    Alarm.STORAGE_TROUBLE: "history",
+    Alarm.HISTORY_DAMAGED: "history",
+    Alarm.DATABASE_TROUBLE: "postgresql",
+    Alarm.BROKER_TROUBLE: "mqtt",
+    Alarm.REDIS_TROUBLE: "redis",
+    Alarm.DETECTOR_TROUBLE: "detector",
+    Alarm.CLOCK_TROUBLE: "clock",
+    Alarm.CONFIG_REJECTED: "config",
+}

@@ -17,7 +17,7 @@ from daemon.cameras.messages import EvidenceRequest
 from daemon.cameras.packets import Packet
 from daemon.config.plan import CameraPlan
 from daemon.switches.terms import Position
-from detectors.runtime.crops import Region
+from detectors.runtime.boxes import Region
 from storage.files import file_name
 
 log = logging.getLogger(__name__)

@@ -16,6 +16,7 @@ from daemon.survey import Proposal
 from daemon.switches.terms import Reason, Sighting
 from detectors.errors import DetectorError
 from detectors.runtime.crops import Grey, cut, window
+from detectors.runtime.fitting import size_of
 from detectors.runtime.limits import within_limits
 from detectors.runtime.reading import Reading
 from storage.files import version
@@ -115,8 +116,8 @@ class Judge:
                 log.error("nothing can be found: %s", error)
             found, self._finder_trouble = [], str(error)
         if scout:
-            self.proposals = scout.see(at, found, grey.shape, [track.placed[0] for track in self.tracks])
-        return {track: reading_at(track.placed[0], found, grey.shape) for track in tracks}
+            self.proposals = scout.see(at, found, size_of(grey), [track.placed[0] for track in self.tracks])
+        return {track: reading_at(track.placed[0], found, size_of(grey)) for track in tracks}
 
     def _school(self) -> None:
         """Takes up new lessons, and rechecks the old ones under a new view or model."""

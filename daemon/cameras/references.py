@@ -9,7 +9,8 @@ from pathlib import Path
 from daemon.config.plan import CameraPlan
 from daemon.switches.terms import Reason
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Grey, Region
+from detectors.runtime.boxes import Region
+from detectors.runtime.crops import Grey
 from detectors.view import Match, View
 from storage.files import file_name, version, write_whole
 

@@ -10,7 +10,8 @@ import numpy as np
 from daemon.config.plan import PolePlan
 from daemon.switches.terms import Position
 from detectors.lessons import Example, Lessons
-from detectors.runtime.crops import WHOLE, Grey, Size, cut
+from detectors.runtime.boxes import Size
+from detectors.runtime.crops import WHOLE, Grey, cut
 from detectors.runtime.pictures import decode_grey
 from detectors.runtime.reading import Reading
 from storage.errors import StorageError

@@ -7,8 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from daemon.survey import SAME_POLE, Proposal, in_pixels, overlap, propose
-from detectors.runtime.crops import Grey, Region
+from daemon.survey import SAME_POLE, Proposal, propose
+from detectors.runtime.boxes import Region, Size, in_pixels, overlap
+from detectors.runtime.crops import Grey
 from detectors.runtime.detection import Detection
 from detectors.runtime.reading import Reading, Verdict
 
@@ -26,9 +27,9 @@ class Finds(Protocol):
     def find(self, pictures: Sequence[Grey]) -> list[list[Detection]]: ...
 
 
-def reading_at(region: Region, found: Sequence[Detection], shape: Sequence[int]) -> Reading:
+def reading_at(region: Region, found: Sequence[Detection], size: Size) -> Reading:
     """With no box on the region, or boxes that disagree, it is unknown."""
-    box = in_pixels(region, shape)
+    box = in_pixels(region, size)
     here = [one for one in found if overlap(one.box, box) >= SAME_POLE]
     for position, travel in TRAVELS.items():
         if {one.position for one in here} == {position}:
@@ -47,12 +48,12 @@ class Scout:
         return at - self._looked_at >= SCOUT_STEP_S
 
     def see(
-        self, at: float, found: Sequence[Detection], shape: Sequence[int], known: Sequence[Region]
+        self, at: float, found: Sequence[Detection], size: Size, known: Sequence[Region]
     ) -> list[Proposal]:
         self._looked_at = at
         self._recent.append(found)
         if len(self._recent) < SCOUTED_FRAMES:
             return []
-        proposals = propose(self._recent, shape, known)
+        proposals = propose(self._recent, size, known)
         self._recent.clear()
         return proposals

@@ -15,7 +15,7 @@ from daemon.config.centre import CentreSettings
 from daemon.config.loading import Config
 from daemon.outputs.keeper import Keeper
 from daemon.outputs.postgres import open_database
-from daemon.probing import check_files, listen
+from daemon.preflight import check_files, listen
 from daemon.service.systemd import notify
 from daemon.web.server import start
 from storage import fleet

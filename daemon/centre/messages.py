@@ -14,8 +14,8 @@ from daemon.errors import InputError
 from daemon.outputs.answers import MAX_SEQ, Range
 from daemon.outputs.inbox import first_problem
 from daemon.switches.terms import Position, Quality
-from storage.collecting import MISSING, SILENT, Beat, Intake
-from storage.records import Event
+from storage.collecting import Beat, Intake
+from storage.records import MISSING, SILENT, Event
 
 MAX_MESSAGE_BYTES = 4_000_000
 MAX_EVENT_BYTES = 100_000

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.access.role import Role
-from daemon.cli.options import ByOption, ConfigOption, Format, FormatOption, show
+from daemon.cli.options import ByOption, ConfigOption, FormatOption
+from daemon.cli.output import Format, show
 from daemon.errors import InputError
 
 if TYPE_CHECKING:

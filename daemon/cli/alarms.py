@@ -7,7 +7,8 @@ import typer
 
 from daemon.alarms.kinds import Alarm
 from daemon.cli.api import call
-from daemon.cli.options import ByOption, ConfigOption, Format, FormatOption, WhyOption, parse_time, show
+from daemon.cli.options import ByOption, ConfigOption, FormatOption, WhyOption, parse_time
+from daemon.cli.output import Format, show
 
 COLUMNS = ("priority", "alarm", "subject", "active", "acknowledged", "raised_at", "shelved_until", "detail")
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.options import ConfigOption, Format, FormatOption, show
+from daemon.cli.options import ConfigOption, FormatOption
+from daemon.cli.output import Format, show
 
 
 def command(
@@ -16,13 +17,13 @@ def command(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Check a site's file, or the centre's. Exits with 2 if it is wrong, and with 1 if a probe fails."""
-    from daemon import probing
+    from daemon import preflight, probing
     from daemon.config.centre import IN_EFFECT
     from daemon.config.loading import load
 
     loaded = load(config, either=True)
-    probing.check_files(loaded)
-    probing.check_recordings(loaded)
+    preflight.check_files(loaded)
+    preflight.check_recordings(loaded)
     settings = loaded.settings
     summary = f"cameras: {len(settings.cameras)}, switches: {len(settings.switches)}"
     if not settings.site:

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from daemon.cli.api import call
-from daemon.cli.options import ByOption, ConfigOption, Format, FormatOption, WhyOption, show
+from daemon.cli.options import ByOption, ConfigOption, FormatOption, WhyOption
+from daemon.cli.output import Format, show
 from daemon.errors import InputError
 
 COLUMNS = ("subject", "expected", "outcome", "seen", "reason", "time", "evidence")

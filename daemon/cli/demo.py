@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.options import Format, FormatOption, show
+from daemon.cli.options import FormatOption
+from daemon.cli.output import Format, show
 
 
 def command(

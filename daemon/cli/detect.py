@@ -7,19 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from daemon.cli.options import Format, FormatOption, show
-from daemon.cli.read import DeviceOption, ThreadsOption
-from detectors.errors import DetectorError
+from daemon.cli.options import DeviceOption, FormatOption, MinScoreOption, ThreadsOption, TileOption
+from daemon.cli.output import BadFiles, Format, show
 from detectors.runtime.devices import Device
 from detectors.training.guards import writing
-
-MinScoreOption = Annotated[
-    float | None, typer.Option(min=0, max=1, help="The least score to report. By default, the model's own.")
-]
-TileOption = Annotated[
-    bool,
-    typer.Option("--tile", help="Also search a large picture piece by piece, for small, distant things."),
-]
 
 
 def command(
@@ -44,7 +35,7 @@ def command(
     if draw:
         with writing():
             draw.mkdir(parents=True, exist_ok=True)
-    problems = []
+    bad = BadFiles()
 
     def seen(path: Path) -> Pixels:
         if not finder.card.heat:
@@ -55,19 +46,20 @@ def command(
 
     def results() -> Iterator[dict[str, Any]]:
         for path, name in zip(pictures, _copy_names(pictures), strict=True):
-            try:
+            with bad.noted():
                 [found] = finder.find([seen(path)], min_score, tile)
                 if draw:
                     with writing():
                         annotated(load_picture(path, 3), found).save(draw / name, quality=90)
-            except DetectorError as error:  # one bad file does not cost the others their answers
-                problems.append(str(error))
-                continue
-            detections = [
-                {"label": one.label, "score": round(one.score, 4), "box": [round(at, 1) for at in one.box]}
-                for one in found
-            ]
-            yield {"file": str(path), "detections": detections}
+                detections = [
+                    {
+                        "label": one.label,
+                        "score": round(one.score, 4),
+                        "box": [round(at, 1) for at in one.box],
+                    }
+                    for one in found
+                ]
+                yield {"file": str(path), "detections": detections}
 
     rows = results()
     if form is Format.TABLE:
@@ -75,8 +67,7 @@ def command(
             {"file": row["file"], **one} for row in rows for one in row["detections"] or [{"label": "none"}]
         )
     show(rows, ("file", "label", "score", "box"), form)
-    if problems:
-        raise DetectorError("\n".join(problems))
+    bad.report()
 
 
 def _copy_names(pictures: list[Path]) -> list[str]:

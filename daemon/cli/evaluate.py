@@ -7,14 +7,18 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.detect import MinScoreOption, TileOption
-from daemon.cli.options import Format, FormatOption, show
-from daemon.cli.read import DeviceOption, ThreadsOption
+from daemon.cli.options import (
+    DeviceOption,
+    FormatOption,
+    MinScoreOption,
+    SkipBadOption,
+    ThreadsOption,
+    TileOption,
+)
+from daemon.cli.output import Format, show
 from detectors.errors import DetectorError
 from detectors.runtime.devices import Device
 from detectors.training.guards import needs_extra, writing
-
-SkipBadOption = Annotated[bool, typer.Option("--skip-bad", help="List a data set's bad files, and go on.")]
 
 
 class Split(StrEnum):

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.options import Format, FormatOption, show
+from daemon.cli.options import FormatOption
+from daemon.cli.output import Format, show
 from detectors.errors import DetectorError
 from detectors.training.guards import needs_extra, writable, writing
 

@@ -1,5 +1,6 @@
 """`bladewatch history`."""
 
+import gc
 import sys
 from collections import deque
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from daemon.cli.options import ConfigOption, Export, parse_time, show
+from daemon.cli.options import ConfigOption, parse_time
+from daemon.cli.output import Export, show
 from daemon.errors import InputError
 from daemon.spreadsheet import EVENT_COLUMNS, EXPORTED_COLUMNS, WITNESS_COLUMNS
 
@@ -62,9 +64,13 @@ def command(
     form: Annotated[Export, typer.Option("--format", help="A table shows the newest 1,000.")] = Export.TABLE,
 ) -> None:
     """Show the stored events, or the state at a time."""
+    gc.disable()  # collecting among what the imports make, now and at the exit, takes a third of a short run
     from daemon.config.loading import load
     from storage import history, records
     from storage.database import reading
+
+    gc.freeze()
+    gc.enable()
 
     if at and (kind or since or until or last):
         raise InputError("--at gives states, not events; leave out --kind, --since, --until and --last")

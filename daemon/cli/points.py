@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.options import ConfigOption, Export, show
+from daemon.cli.options import ConfigOption
+from daemon.cli.output import Export, show
 
 COLUMNS = ("common_address", "address", "meaning", "name", "of", "interrogated", "spontaneous", "values")
 POSITIONS = "0 intermediate, 1 open, 2 closed, 3 bad"

@@ -1,16 +1,16 @@
 """`bladewatch read`: what the reader makes of single crops."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from daemon.cli.options import Format, FormatOption, show
+from daemon.cli.options import DeviceOption, FormatOption
+from daemon.cli.output import BadFiles, Format, show
 from detectors.runtime.devices import Device
 
 ModelOption = Annotated[Path | None, typer.Option(help="A reader's ONNX file, in place of the shipped one.")]
-DeviceOption = Annotated[Device, typer.Option(help="auto takes a CUDA card if one works.")]
-ThreadsOption = Annotated[int, typer.Option(min=1, max=1024, help="For the network, on the CPU.")]
 
 
 def command(
@@ -28,6 +28,13 @@ def command(
 
     reader = Reader(model, device=device)
 
+    bad = BadFiles()
+
+    def rows() -> Iterator[dict[str, object]]:
+        for path in pictures:
+            with bad.noted():
+                yield row(path)
+
     def row(path: Path) -> dict[str, object]:
         reading = reader.read_picture(load_grey(path), earthing)
         scores = (
@@ -37,4 +44,5 @@ def command(
         )
         return {"file": str(path), "position": reading.position, **scores, "travel": round(reading.travel, 2)}
 
-    show(map(row, pictures), ("file", "position", *CLASSES, "travel"), form)
+    show(rows(), ("file", "position", *CLASSES, "travel"), form)
+    bad.report()

@@ -1,6 +1,7 @@
 """`bladewatch replay`."""
 
-from daemon.cli.options import ConfigOption, Format, FormatOption, show
+from daemon.cli.options import ConfigOption, FormatOption
+from daemon.cli.output import Format, show
 
 COLUMNS = (
     "offset_s",
@@ -19,7 +20,7 @@ def command(config: ConfigOption, form: FormatOption = Format.TABLE) -> None:
     """Run recordings through the pipeline as fast as it can, and print the events. Writes nothing."""
     from daemon.config.loading import load
     from daemon.logs import start_log
-    from daemon.probing import check_recordings
+    from daemon.preflight import check_recordings
     from daemon.replay import replay
 
     loaded = load(config, open_files=False)

@@ -2,7 +2,8 @@
 
 from daemon.cli import alarms
 from daemon.cli.api import call
-from daemon.cli.options import ConfigOption, Format, FormatOption, show
+from daemon.cli.options import ConfigOption, FormatOption
+from daemon.cli.output import Format, show
 
 TABLES = {
     "switches": ("switch", "position", "quality", "reason", "since", "verified"),

@@ -32,6 +32,7 @@ def command(
     from daemon.inference.models import Models
     from daemon.provisional import Provisional
     from daemon.survey import propose
+    from detectors.runtime.fitting import size_of
 
     provisional = Provisional(load(config).settings, read_only=True)
     plans, detector = plan_cameras(provisional.settings), provisional.settings.detector
@@ -40,7 +41,7 @@ def command(
     pictures = grab(plans[camera], PICTURES)
     pictures = [picture for picture in pictures if picture.shape == pictures[0].shape]
     found = Models(detector).finder(detector.finder).find(pictures)
-    proposals = propose(found, pictures[0].shape, [pole.region for pole in plans[camera].poles])
+    proposals = propose(found, size_of(pictures[0]), [pole.region for pole in plans[camera].poles])
     switches = provisional.switches.get(camera, {}) | {
         name: proposal.poles for name, proposal in provisional.named(camera, proposals)
     }
@@ -52,4 +53,4 @@ def command(
             regions.update(poles)
             print(tomlkit.dumps({"switches": {name: {"camera": camera, "poles": regions}}}))
     advice = "check their regions and which poles belong together" if switches else "draw any others yourself"
-    print(f"{len(switches)} switches found that the config lacks; {advice}", file=sys.stderr)
+    print(f"switches found that the config lacks: {len(switches)}; {advice}", file=sys.stderr)

@@ -36,11 +36,12 @@ def layers(
     with _rendering(folder):
         from numpy.random import default_rng
 
-        from detectors.synthetic.layer_files import save_layers
+        from detectors.synthetic.layer_files import RECORD
         from detectors.synthetic.layers import deceptive_layers, random_layers
+        from detectors.synthetic.records import save_records
 
         made = islice((deceptive_layers if deceptive else random_layers)(default_rng(seed)), count)
-        save_layers(folder / f"layers-{seed}.npy", zip(_counted(count), made, strict=True), count)
+        save_records(folder / f"layers-{seed}.npy", RECORD, zip(_counted(count), made, strict=True), count)
 
 
 @command.command()
@@ -76,11 +77,12 @@ def scenes(folder: Folder, count: Count = 30_000, seed: Seed = 0) -> None:
     with _rendering(folder):
         from numpy.random import default_rng
 
-        from detectors.synthetic.scene_files import save_scenes
+        from detectors.synthetic.records import save_records
+        from detectors.synthetic.scene_files import RECORD
         from detectors.synthetic.scenes import random_scenes
 
         made = islice(random_scenes(default_rng(seed)), count)
-        save_scenes(folder / f"scenes-{seed}.npy", zip(_counted(count), made, strict=True), count)
+        save_records(folder / f"scenes-{seed}.npy", RECORD, zip(_counted(count), made, strict=True), count)
 
 
 @command.command()

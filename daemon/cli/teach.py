@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from daemon.cli.options import ByOption, ConfigOption, Format, FormatOption, show
+from daemon.cli.options import ByOption, ConfigOption, FormatOption
+from daemon.cli.output import Format, show
 from daemon.errors import InputError
 
 

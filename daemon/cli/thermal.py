@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from daemon.cli.options import Format, FormatOption, show
+from daemon.cli.options import FormatOption
+from daemon.cli.output import BadFiles, Format, show
 from daemon.errors import InputError
 from detectors.errors import DetectorError
 
@@ -50,14 +51,14 @@ def command(
     out = out or (folder and Path(f"{folder.resolve().name}-report"))
     finder = Finder(model or thermal.model or "infrared") if thermal.detects else None
     report = Report(out) if out else None
-    unread = []
+    bad = BadFiles()
 
     def rows() -> Iterator[dict[str, object]]:
         for path, name in files:
             try:
                 picture = load(path, scale_of(thermal))
-            except DetectorError as error:  # one bad file does not end the round
-                unread.append(str(error))
+            except DetectorError as error:
+                bad.add(error)
                 if report:
                     report.add_unread(name, str(error))
                 continue
@@ -72,8 +73,7 @@ def command(
     if report:
         report.close()
         print(f"wrote {report.table} and the annotated pictures", file=sys.stderr)
-    if unread:
-        raise InputError("\n".join(unread))
+    bad.report()
 
 
 def _settings(config: Path | None, camera: str | None, scale: dict[str, float | None]) -> "Thermal":

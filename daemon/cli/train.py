@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.evaluate import SkipBadOption
-from daemon.cli.options import Format, FormatOption, show
-from daemon.cli.read import DeviceOption, ThreadsOption
+from daemon.cli.options import DeviceOption, FormatOption, SkipBadOption, ThreadsOption
+from daemon.cli.output import Format, show
 from detectors.errors import DetectorError
 from detectors.runtime.devices import Device
 from detectors.training.guards import needs_extra, writable, writing

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from daemon.config.settings import Camera, ProvisionalSwitch, Settings, Timers
-
-if TYPE_CHECKING:
-    from detectors.runtime.crops import Region
+from detectors.runtime.boxes import Region
 
 # A camera that gives a picture only now and then gets at least this many periods for each timer.
 PERIODS = {
@@ -30,15 +28,15 @@ class PolePlan:
     id: PoleId
     camera: str
     view: str | None  # None on a fixed camera
-    region: "Region"
-    sweep: "Region | None"
+    region: Region
+    sweep: Region | None
     earthing: bool
     timers: Timers
     judge: str = "reader"
     provisional: bool = False
 
     @property
-    def regions(self) -> "tuple[Region, ...]":
+    def regions(self) -> tuple[Region, ...]:
         return (self.region, self.sweep) if self.sweep else (self.region,)
 
 

@@ -3,20 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from daemon.alarms.kinds import OF_CAMERAS, OF_SWITCHES, Alarm
+from daemon.alarms.kinds import FIXED_SUBJECTS, OF_CAMERAS, OF_SWITCHES, Alarm
 from daemon.config.iec104 import Point
 from daemon.config.settings import Settings
-
-FIXED_SUBJECTS = {
-    Alarm.STORAGE_TROUBLE: "history",
-    Alarm.HISTORY_DAMAGED: "history",
-    Alarm.DATABASE_TROUBLE: "postgresql",
-    Alarm.BROKER_TROUBLE: "mqtt",
-    Alarm.REDIS_TROUBLE: "redis",
-    Alarm.DETECTOR_TROUBLE: "detector",
-    Alarm.CLOCK_TROUBLE: "clock",
-    Alarm.CONFIG_REJECTED: "config",
-}
 
 
 def point_problems(

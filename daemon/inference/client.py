@@ -9,9 +9,10 @@ from typing import Any
 from daemon.channels import Link
 from daemon.inference.messages import READER, Answer, Request
 from detectors.errors import DetectorError
+from detectors.runtime.boxes import in_fractions, in_pixels
 from detectors.runtime.crops import Grey
 from detectors.runtime.detection import Detection
-from detectors.runtime.fitting import fitted
+from detectors.runtime.fitting import fitted, size_of
 from detectors.runtime.reading import Reading
 
 RESEND_S = 1.0
@@ -60,13 +61,8 @@ class RemoteFinder(Remote):
         small = [fitted(picture, self.size) for picture in pictures]
         return [
             [
-                _enlarged(one, picture.shape[1] / sent.shape[1], picture.shape[0] / sent.shape[0])
+                replace(one, box=in_pixels(in_fractions(one.box, size_of(sent)), size_of(picture)))
                 for one in found
             ]
             for found, picture, sent in zip(self._ask(small), pictures, small, strict=True)
         ]
-
-
-def _enlarged(detection: Detection, across: float, down: float) -> Detection:
-    x0, y0, x1, y1 = detection.box
-    return replace(detection, box=(x0 * across, y0 * down, x1 * across, y1 * down))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # the supervisor imports this too, and does without OpenCV
-    from detectors.runtime.crops import Grey, Size
+    from detectors.runtime.boxes import Size
+    from detectors.runtime.crops import Grey
 
 READER = "reader"
 CROPS_A_PICTURE = 4  # what a whole picture counts for in a batch

@@ -15,7 +15,7 @@ from daemon.outputs.metrics import Metrics
 from daemon.outputs.mqtt import MqttOutput
 from daemon.outputs.output import Output
 from daemon.outputs.postgres import PostgresOutput
-from daemon.probing import check_files, listen
+from daemon.preflight import check_files, listen
 from daemon.service.supervisor import Supervisor
 from daemon.service.systemd import notify
 from storage.evidence import Evidence

@@ -118,7 +118,7 @@ class Supervisor:
     def _follow_plans(self, moment: Moment) -> None:
         settings = self._provisional.settings
         self._record(self.yard.configure(plan_switches(settings), self._known, moment))
-        self._record(News(self.desk.follow_settings(moment, settings)))
+        self._record(News(self.desk.follow_settings(settings, moment)))
         self._record(News(self.patrol.configure(settings, moment)))
         self.crew.configure(
             {**plan_cameras(settings), **plan_thermal(settings)}, settings.detector, moment.now

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import Literal
 
 LATE_S = 2.0  # a frame that is older than this when its turn comes is late
 
@@ -13,6 +14,7 @@ class Position(StrEnum):
     BAD = auto()
 
 
+End = Literal["open", "closed"]
 ENDS = (Position.OPEN, Position.CLOSED)
 
 

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, fields
 from daemon.config.thermal import Thermal
 from daemon.thermal.grading import Grade, Graded, grade_one, grade_phases, worst
 from daemon.thermal.measuring import ambient_of, maxima_of
-from detectors.runtime.detection import Box, Detection
+from detectors.runtime.boxes import Box, length
+from detectors.runtime.detection import Detection
 from detectors.thermal.annotation import Note, annotated
 from detectors.thermal.hot_spots import hot_spots
 from detectors.thermal.thermograms import Thermogram
@@ -104,7 +105,7 @@ class Inspection:
         maxima_c = {
             str(number): float(self._picture.within(other.box).max())
             for number, other in enumerate(found)
-            if other.label == one.label and 1 / ALIKE_SIZE < _length(other) / _length(one) < ALIKE_SIZE
+            if other.label == one.label and 1 / ALIKE_SIZE < length(other.box) / length(one.box) < ALIKE_SIZE
         }
         graded = grade_phases(maxima_c, self.ambient_c, self._thermal.grades)
         return Item(one.label, one.box, one.score, graded[str(found.index(one))])
@@ -113,8 +114,3 @@ class Inspection:
         if self._picture.lack:
             return None
         return grade_one(float(self._picture.within(box).max()), self.ambient_c, None, self._thermal.grades)
-
-
-def _length(one: Detection) -> float:
-    x0, y0, x1, y1 = one.box
-    return max(x1 - x0, y1 - y0, 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from daemon.config.thermal import Thermal
-from daemon.thermal.roster import Parts
+from daemon.found_regions import Found
 from detectors.thermal.thermograms import Scale, Thermogram
 
 
@@ -17,7 +17,7 @@ def ambient_of(picture: Thermogram, thermal: Thermal) -> float | None:
     return picture.air_c if thermal.ambient_from_file else None
 
 
-def maxima_of(picture: Thermogram, parts: Parts) -> dict[str, dict[str, float]]:
+def maxima_of(picture: Thermogram, parts: Found) -> dict[str, dict[str, float]]:
     return {
         part: {phase: float(picture.within(picture.box_of(region)).max()) for phase, region in phases.items()}
         for part, phases in parts.items()

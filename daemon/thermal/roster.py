@@ -3,12 +3,10 @@
 import logging
 from collections.abc import Sequence
 
-from pydantic import TypeAdapter, ValidationError
-
 from daemon.config.thermal_plan import ThermalPlan
-from daemon.survey import area, shared_area
-from detectors.runtime.detection import Box, Detection
-from storage.files import write_whole
+from daemon.found_regions import Found, load_found, store_found
+from detectors.runtime.boxes import Box, area, shared_area
+from detectors.runtime.detection import Detection
 
 log = logging.getLogger(__name__)
 
@@ -16,28 +14,21 @@ LOOKS_TO_ADOPT = 3
 MAX_PIECES = 24
 SAME_PLACE = 0.5  # of the smaller box
 
-Parts = dict[str, dict[str, Box]]  # regions by part, then by phase
-STORED = TypeAdapter(Parts)
-
 
 class Roster:
     def __init__(self, plan: ThermalPlan) -> None:
         self._plan = plan
-        self._found: Parts = {}
+        self._found = load_found(plan.roster_file) if plan.roster_file else {}
         self._recent: list[Sequence[Detection]] = []
-        if plan.roster_file and plan.roster_file.exists():
-            try:
-                self._found = STORED.validate_json(plan.roster_file.read_bytes())
-            except (OSError, ValidationError):
-                log.warning("%s cannot be read, so the equipment is found anew", plan.roster_file)
 
     @property
-    def parts(self) -> Parts:
+    def parts(self) -> Found:
         """Those found, and those of the settings."""
         return self._found | {name: part.phases for name, part in self._plan.thermal.parts.items()}
 
     def see(self, found: Sequence[Detection]) -> None:
         """Takes one look's boxes, in fractions of the frame, and adopts those that the last looks shared."""
+        assert self._plan.roster_file
         self._recent = [*self._recent, found][-LOOKS_TO_ADOPT:]
         if len(self._recent) < LOOKS_TO_ADOPT:
             return
@@ -51,14 +42,7 @@ class Roster:
                 phases = self._found.setdefault(f"{self._plan.name}-{one.label}", {})
                 phases[str(len(phases) + 1)] = one.box
                 log.info("found %s %d at %s", one.label, len(phases), [round(edge, 3) for edge in one.box])
-                self._store()
-
-    def _store(self) -> None:
-        assert self._plan.roster_file
-        try:
-            write_whole(self._plan.roster_file, STORED.dump_json(self._found))
-        except OSError as error:
-            log.warning("%s cannot be written: %s", self._plan.roster_file, error.strerror)
+                store_found(self._plan.roster_file, self._found)
 
 
 def _same_place(one: Box, other: Box) -> bool:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 
-from daemon.cli.options import Export, show
 from daemon.errors import InputError
+from daemon.spreadsheet import write_csv
 from daemon.thermal.inspection import COLUMNS, Inspection
 from detectors.thermal.thermograms import SUFFIXES
 
@@ -52,9 +52,8 @@ class Report:
         with (
             self._writing(),
             self.table.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
-            redirect_stdout(file),
         ):
-            show(self._rows, COLUMNS, Export.CSV)
+            write_csv(file, COLUMNS, self._rows)
 
     def _add_rows(self, name: Path, rows: Iterable[Mapping[str, object]]) -> None:
         self._rows += [{"file": str(name), **row} for row in rows]

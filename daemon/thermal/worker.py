@@ -21,6 +21,7 @@ from daemon.thermal.measuring import ambient_of, maxima_of, scale_of
 from daemon.thermal.messages import Measurement, PictureRequest
 from daemon.thermal.roster import LOOKS_TO_ADOPT, Roster
 from detectors.errors import DetectorError
+from detectors.runtime.boxes import in_fractions
 from detectors.thermal import thermograms
 from detectors.thermal.annotation import Note, annotated
 from detectors.thermal.thermograms import Thermogram
@@ -112,7 +113,7 @@ class ThermalWorker(Worker):
         except DetectorError as error:
             log.warning("cannot look for equipment: %s", error)
         else:
-            self._roster.see([replace(one, box=picture.region_of(one.box)) for one in found])
+            self._roster.see([replace(one, box=in_fractions(one.box, picture.size)) for one in found])
 
     @cached_property
     def _finder(self) -> RemoteFinder:

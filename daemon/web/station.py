@@ -64,7 +64,7 @@ class Station(ABC):
 
     def last_number(self) -> int:
         with self.connect() as connection:
-            return browsing.last_given(connection)
+            return fleet.last_number(connection)
 
     def events_after(self, site: str, number: int, most: int) -> tuple[list[browsing.Numbered], int]:
         """The site's next events, and the number to go on from."""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.runtime.reader import CLASSES
 
 PARTS = ("blade", "tip", "head")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.runtime.detection import Detection
 from detectors.runtime.fitting import Layout, size_within
 

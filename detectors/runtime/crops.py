@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.runtime.boxes import Region, Size
+
 Grey = NDArray[np.uint8]
-Region = tuple[float, float, float, float]  # x0, y0, x1, y1 in fractions of the picture
-Size = tuple[int, int]  # width, height
 
 WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-POSITIONS = ("open", "closed", "intermediate")
+from detectors.runtime.boxes import Box
 
-Box = tuple[float, float, float, float]  # x0, y0, x1, y1 in pixels
+POSITIONS = ("open", "closed", "intermediate")
 
 
 def position_of(label: str) -> str | None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 
 Pixels = NDArray[np.uint8]  # grey or RGB
 PADDING_LEVEL = 114
@@ -24,7 +24,7 @@ def size_within(size: Size, limit: Size, enlarge: bool = False) -> Size:
     return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)
 
 
-def size_of(picture: Pixels) -> Size:
+def size_of(picture: NDArray[np.number]) -> Size:
     return picture.shape[1], picture.shape[0]
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from detectors.errors import DetectorError
 from detectors.runtime.backends import Model
-from detectors.runtime.crops import WHOLE, Grey, Size, cut
+from detectors.runtime.boxes import Size
+from detectors.runtime.crops import WHOLE, Grey, cut
 from detectors.runtime.devices import Device
 from detectors.runtime.limits import within_limits
 from detectors.runtime.reading import Reading

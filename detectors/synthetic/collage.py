@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Grey, Size
+from detectors.runtime.boxes import Size
+from detectors.runtime.crops import Grey
 from detectors.runtime.fitting import PADDING_LEVEL
 from detectors.synthetic import textures
 from detectors.synthetic.camera import Window, extent, grown, overlap

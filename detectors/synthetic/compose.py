@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Grey, Size
+from detectors.runtime.boxes import Size
+from detectors.runtime.crops import Grey
 from detectors.synthetic import layer_files, textures
 from detectors.synthetic.chance import Rng, maybe, pick, scale, side
 from detectors.synthetic.labels import NO_POLE, Label

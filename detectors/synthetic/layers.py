@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic import clutter
 from detectors.synthetic.camera import Camera, Window, extent, grown
 from detectors.synthetic.chance import Rng, maybe, pick, scale, side

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic.camera import Camera, Window, extent, grown, overlap
 from detectors.synthetic.chance import Rng, side
 from detectors.synthetic.poles import INDOOR

@@ -1,14 +1,13 @@
 """Rendered scenes on disk: one memory-mapped array for each run of `synth scenes`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.errors import DetectorError
 from detectors.runtime.detection import POSITIONS
+from detectors.synthetic.records import open_records
 from detectors.synthetic.solids import Vector
 
 TYPES = (
@@ -38,16 +37,6 @@ class Scene(NamedTuple):
     needed: Vector  # the least that must show for the first label to hold
 
 
-def save_scenes(path: Path, scenes: Iterable[tuple[int, Scene]], count: int) -> None:
-    """Takes `count` scenes, numbered from 0."""
-    unfinished = path.with_suffix(".part")
-    records = np.lib.format.open_memmap(unfinished, "w+", RECORD, (count,))
-    for index, scene in scenes:
-        records[index] = tuple(scene)
-    records.flush()
-    unfinished.rename(path)
-
-
 def scene_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("scenes-*.npy"))
 
@@ -55,9 +44,6 @@ def scene_files(folder: Path) -> list[Path]:
 def load_scenes(folder: Path) -> list[Scene]:
     scenes: list[Scene] = []
     for path in scene_files(folder):
-        try:
-            records = np.asarray(np.load(path, mmap_mode="r")).astype(RECORD, casting="no", copy=False)
-        except (OSError, ValueError, EOFError, TypeError) as error:
-            raise DetectorError(f"{path}: not a file of scenes; move it out of this folder") from error
+        records = open_records(path, RECORD, "scenes")
         scenes += map(Scene, *(records[name] for name in Scene._fields))
     return scenes

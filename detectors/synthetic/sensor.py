@@ -5,9 +5,11 @@ from functools import cache
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Grey, Size
+from detectors.runtime.boxes import Size
+from detectors.runtime.crops import Grey
+from detectors.runtime.fitting import size_of
 from detectors.synthetic.chance import Rng, maybe, scale
-from detectors.synthetic.textures import Field, blurred, resized, size_of
+from detectors.synthetic.textures import Field, blurred, resized
 
 NOISE_SLACK = 256
 

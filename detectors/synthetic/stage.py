@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic.camera import Camera, Window
 from detectors.synthetic.solids import AXES, CENTRE, FINISH, HALF, SHAPE, Finish, Point, Solids, Vector
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.runtime.detection import POSITIONS
 from detectors.synthetic.chance import Rng, maybe, pick
 from detectors.synthetic.compose import CROP_SIZE, Composer

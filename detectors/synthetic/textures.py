@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic.chance import Rng, maybe, pick, scale, side
 
 Field = NDArray[np.floating]
@@ -19,10 +19,6 @@ def resized(field: Field, size: Size, how: int = cv2.INTER_LINEAR) -> Field:
 
 def blurred(field: Field, sigma: float) -> Field:
     return np.asarray(cv2.GaussianBlur(field, (0, 0), sigma))
-
-
-def size_of(field: Field) -> Size:
-    return field.shape[1], field.shape[0]
 
 
 def blotches(rng: Rng, size: Size, cells: Size) -> Field:

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from detectors.runtime.fitting import size_of
 from detectors.synthetic.chance import Rng, maybe, pick, scale
-from detectors.synthetic.textures import Field, blotches, blurred, size_of
+from detectors.synthetic.textures import Field, blotches, blurred
 
 
 def fog(rng: Rng, picture: Field) -> Field:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic import clutter, scenery
 from detectors.synthetic.chance import Rng, pick
 from detectors.synthetic.placement import MIN_POLE_PIXELS, View, installed

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from detectors.runtime.detection import Box
+from detectors.runtime.boxes import Box
 from detectors.runtime.fitting import Pixels, resized, size_within
 from detectors.thermal.palettes import painted
 from detectors.thermal.thermograms import Thermogram

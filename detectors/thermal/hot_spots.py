@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Size
-from detectors.runtime.detection import Box
+from detectors.runtime.boxes import Box, Size
 
 Field = NDArray[np.floating]
 Mask = NDArray[np.uint8]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.uint8]
+from detectors.runtime.fitting import Pixels
 
 # Evenly spaced stops, from cold to hot.
 BRIGHTENING = {

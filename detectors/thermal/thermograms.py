@@ -13,8 +13,7 @@ from PIL import ExifTags, Image, ImageOps
 from PIL.JpegImagePlugin import JpegImageFile
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Size
-from detectors.runtime.detection import Box
+from detectors.runtime.boxes import Box, Region, Size, in_pixels
 from detectors.runtime.fitting import Pixels, resized
 from detectors.runtime.pictures import SUFFIXES as PLAIN_SUFFIXES
 from detectors.runtime.pictures import decode_upright, load_file
@@ -75,14 +74,8 @@ class Thermogram:
         x, y = min(int(x0), self.levels.shape[1] - 1), min(int(y0), self.levels.shape[0] - 1)
         return self.levels[y : max(int(np.ceil(y1)), y + 1), x : max(int(np.ceil(x1)), x + 1)]
 
-    def box_of(self, region: Box) -> Box:
-        """From fractions of the frame."""
-        width, height = self.size
-        return region[0] * width, region[1] * height, region[2] * width, region[3] * height
-
-    def region_of(self, box: Box) -> Box:
-        width, height = self.size
-        return box[0] / width, box[1] / height, box[2] / width, box[3] / height
+    def box_of(self, region: Region) -> Box:
+        return in_pixels(region, self.size)
 
 
 def load(path: Path, scale: Scale | None = None) -> Thermogram:

@@ -9,7 +9,7 @@ from pydantic.dataclasses import dataclass
 from torch import Tensor
 from torch.nn import functional
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.runtime.fitting import PADDING_LEVEL
 from detectors.training.batch import IGNORED, PADDING, Batch
 

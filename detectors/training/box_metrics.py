@@ -10,7 +10,8 @@ from faster_coco_eval import COCO, COCOeval_faster
 from numpy.typing import NDArray
 
 from detectors.errors import DetectorError
-from detectors.runtime.detection import Box, Detection, position_of
+from detectors.runtime.boxes import Box
+from detectors.runtime.detection import Detection, position_of
 from detectors.runtime.finder import Finder
 from detectors.runtime.merging import areas, ious, shared_areas
 from detectors.training.samples import Sample, as_seen

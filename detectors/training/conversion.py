@@ -13,8 +13,8 @@ from detectors.networks.stored import Stored
 from detectors.runtime.card import INPUT, BoxThresholds, Card
 from detectors.runtime.finder import Finder
 from detectors.runtime.fitting import Pixels, resized, size_of, stacked
-from detectors.runtime.pictures import SUFFIXES
 from detectors.training.export import disagreement, export_finder
+from detectors.training.folders import pictures_in
 from detectors.training.metadata import save_with
 from detectors.training.samples import as_seen
 
@@ -53,7 +53,7 @@ def convert(
 
 
 def _batches(folder: Path, card: Card) -> Iterator[Pixels]:
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    paths = pictures_in(folder)
     if not paths:
         raise DetectorError(f"--int8 {folder}: no pictures; give a folder of the site's own")
     for path in paths[:: -(-len(paths) // CALIBRATION_PICTURES)]:

@@ -5,7 +5,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from detectors.networks.boxes import BoxNetwork
 from detectors.networks.folding import fold
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 
 
 @torch.no_grad()

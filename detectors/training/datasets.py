@@ -12,10 +12,11 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.runtime.fitting import size_of
 from detectors.runtime.pictures import SUFFIXES, load_grey
-from detectors.training.formats import NAME_FILES, Entry, YoloReader, read_coco, read_voc, text_of
+from detectors.training.folders import files_in, text_of
+from detectors.training.formats import NAME_FILES, Entry, YoloReader, read_coco, read_voc
 from detectors.training.labelled import LABELS
 from detectors.training.samples import Dataset, Mark, Sample
 
@@ -32,7 +33,7 @@ def holds_boxes(path: Path) -> bool:
     """As against crops, in folders named for their labels."""
     if path.name in LABELS or any((path / label).is_dir() for label in LABELS):
         return False
-    return path.is_file() or any(_is_annotation(file) for file in _files(path))
+    return path.is_file() or any(_is_annotation(file) for file in files_in(path))
 
 
 def load_dataset(*paths: Path, skip_bad: bool = False) -> Dataset:
@@ -60,12 +61,6 @@ def load_dataset(*paths: Path, skip_bad: bool = False) -> Dataset:
     return Dataset(tuple(classes), tuple(samples))
 
 
-def _files(top: Path) -> Iterator[Path]:
-    for folder, inner, names in os.walk(top, followlinks=True):
-        inner[:] = sorted(name for name in inner if not name.startswith((".", "__MACOSX")))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-
-
 def _is_coco(path: Path) -> bool:
     return path.suffix.lower() == ".json" and '"images"' in text_of(path)
 
@@ -81,7 +76,7 @@ class _Folder:
         self._top = path if path.is_dir() else path.parent
         if self._top.resolve().name.lower() == "annotations":
             self._top /= ".."
-        self._files = list(_files(self._top))
+        self._files = list(files_in(self._top))
         self._pictures: dict[str, list[Path]] = defaultdict(list)
         for file in self._files:
             if file.suffix.lower() in SUFFIXES:

@@ -8,8 +8,8 @@ import torch
 from torch.utils import data
 
 from detectors.networks.emb_yolo import PARTS_STRIDE
+from detectors.runtime.boxes import Size
 from detectors.runtime.card import Card
-from detectors.runtime.crops import Size
 from detectors.runtime.fitting import resized, stacked, with_channels
 from detectors.synthetic import scene_files
 from detectors.synthetic.chance import Rng

@@ -1,6 +1,5 @@
 """Reads the three common formats of boxes: COCO, Pascal VOC and YOLO. Classes come out by name."""
 
-import codecs
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,11 +10,11 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
+from detectors.training.folders import text_of
 from detectors.training.samples import Mark
 
 NAME_FILES = ("classes.txt", "obj.names", "data.yaml", "dataset.yaml", "data.yml")
-MAX_BYTES = 1_000_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,20 +26,6 @@ class Entry:
     marks: Sequence[Mark] = ()
     size: Size | None = None  # as the annotation has it
     fractions: bool = False  # the boxes are in fractions of the picture
-
-
-def text_of(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise DetectorError(f"{path}: over {MAX_BYTES // 10**6} MB; split the data set")
-        data = path.read_bytes()
-        return data.decode(
-            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        )
-    except OSError as error:
-        raise DetectorError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise DetectorError(f"{path}: not UTF-8; save it as that") from error
 
 
 class _Image(BaseModel):

@@ -7,10 +7,10 @@ file, group and light, says which pictures are of the same view, and which were 
 import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from detectors.errors import DetectorError
-from detectors.runtime.pictures import SUFFIXES
+from detectors.training.folders import pictures_in, text_of
 
 NO_SWITCH = "no-switch"
 LABELS = ("open", "closed", "intermediate", NO_SWITCH)
@@ -31,19 +31,25 @@ def load_examples(folders: Iterable[Path]) -> list[Example]:
 
 
 def _in_folder(folder: Path) -> list[Example]:
+    pictures = {path.relative_to(folder).as_posix(): path for path in pictures_in(folder)}
+    if not pictures:
+        raise DetectorError(f"{folder}: no pictures; give a folder with subfolders named {', '.join(LABELS)}")
     index = _read_index(folder / "index.csv")
+    # A misspelt name would part a picture from its group, and so put one view in both halves.
+    if (strays := index.keys() - pictures.keys()) and (unlisted := pictures.keys() - index.keys()):
+        raise DetectorError(
+            f'{folder / "index.csv"}: it lists "{min(strays)}", which is not there, '
+            f"""but not "{min(unlisted)}"; give each picture's path from that folder"""
+        )
     examples = []
-    for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() not in SUFFIXES:
-            continue
+    for name, path in pictures.items():
         label = path.parent.resolve().name
         if label not in LABELS:
             raise DetectorError(f"{path}: no label; move it into a folder named one of {', '.join(LABELS)}")
-        name = path.relative_to(folder).as_posix()
         row = index.get(name, {})
-        examples.append(Example(path, label, row.get("group") or str(path), row.get("light") or None))
-    if not examples:
-        raise DetectorError(f"{folder}: no pictures; give a folder with subfolders named {', '.join(LABELS)}")
+        examples.append(
+            Example(path, label, row.get("group") or str(path), row.get("light", "").lower() or None)
+        )
     return examples
 
 
@@ -51,12 +57,19 @@ def _read_index(path: Path) -> dict[str, dict[str, str]]:
     if not path.is_file():
         return {}
     try:
-        with path.open(newline="", encoding="utf-8-sig") as file:
-            return {row["file"]: row for row in csv.DictReader(file)}
-    except (OSError, KeyError, UnicodeError, csv.Error) as error:
+        heading, *lines = [line for line in text_of(path).splitlines() if line.strip()] or ["file"]
+        table = csv.reader(
+            [heading.lower(), *lines], delimiter=max(",;\t", key=heading.count), skipinitialspace=True
+        )
+        names, *rows = ([cell.strip() for cell in row] for row in table)
+    except csv.Error as error:
+        raise DetectorError(f"{path}: {error}; save it as CSV") from error
+    if "file" not in names:
         raise DetectorError(
-            f"{path}: give readable UTF-8 CSV with the columns file, group and light"
-        ) from error
+            f'{path}: it begins "{heading:.60}"; begin with the columns file, group and light'
+        )
+    records = (dict(zip(names, row, strict=False)) for row in rows)
+    return {PureWindowsPath(one["file"]).as_posix(): one for one in records if one.get("file")}
 
 
 def _halved(examples: Sequence[Example]) -> list[Example]:

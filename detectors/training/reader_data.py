@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from detectors.networks.reader import MAP_STRIDE, Outputs
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.runtime.reader import CLASSES
 from detectors.synthetic.chance import Rng
 from detectors.synthetic.compose import Composer

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from detectors.runtime.crops import Size
-from detectors.runtime.detection import Box
+from detectors.runtime.boxes import Box, Size
 from detectors.runtime.fitting import Pixels
 from detectors.runtime.pictures import load_picture
 from detectors.thermal.palettes import heat_of

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from math import log
 from typing import Literal
 
-from detectors.runtime.crops import Grey, Region
+from detectors.runtime.boxes import Region
+from detectors.runtime.crops import Grey
 from detectors.view.glance import Glance
 from detectors.view.grid import scenery
 from detectors.view.landmarks import Landmarks

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Grey, Region
+from detectors.runtime.boxes import Region
+from detectors.runtime.crops import Grey
 from detectors.view.grid import HEIGHT, WIDTH, Mask, cells, inner
 
 THUMBNAIL_SCALE = 2  # pixels to a cell

@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Region
+from detectors.runtime.boxes import Region
 
 Mask = NDArray[np.bool_]
 

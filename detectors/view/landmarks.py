@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Region
+from detectors.runtime.boxes import Region
 from detectors.view.glance import THUMBNAIL_SCALE, Glance
 from detectors.view.grid import HEIGHT, WIDTH, inner, scenery
 from detectors.view.pose import STILL, Pose

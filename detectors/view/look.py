@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Grey, Region
+from detectors.runtime.boxes import Region
+from detectors.runtime.crops import Grey
 from detectors.view.grid import scenery
 from detectors.view.outline import Outline, trace, whiten
 from detectors.view.pose import Pose

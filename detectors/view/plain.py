@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Region
+from detectors.runtime.boxes import Region
 from detectors.view.glance import MIN_FILLED, Glance
 from detectors.view.grid import WIDTH, Mask, scenery
 from detectors.view.look import Look

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Region
+from detectors.runtime.boxes import Region
 from detectors.view.grid import HEIGHT, WIDTH, centre
 
 MAX_ROLL = radians(6.5)

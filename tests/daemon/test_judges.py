@@ -6,7 +6,8 @@ from daemon.config.loading import load
 from daemon.inference import models
 from daemon.provisional import Provisional
 from daemon.replay import replay
-from daemon.survey import Proposal, in_pixels
+from daemon.survey import Proposal
+from detectors.runtime.boxes import in_pixels
 from detectors.runtime.crops import window
 from detectors.runtime.detection import Detection
 from detectors.runtime.reader import Reader
@@ -27,7 +28,7 @@ def says(monkeypatch, site):
             [grey] = pictures
             scores = reader.read_picture(window(grey, POLES["A"])).scores
             word = words.get(max(scores, key=scores.get))
-            boxes = (in_pixels(region, grey.shape) for region in POLES.values())
+            boxes = (in_pixels(region, grey.shape[::-1]) for region in POLES.values())
             return [[Detection(f"centre-break-{word}", 0.9, box) for box in boxes if word]]
 
     monkeypatch.setattr(models, "Finder", lambda *_, **__: Scripted())

@@ -4,7 +4,7 @@ from daemon.cameras.spotting import reading_at
 from daemon.survey import propose
 from detectors.runtime.detection import Detection
 
-SHAPE = (500, 1000)
+SIZE = (1000, 500)
 
 
 def pole(x, y, position="closed", length=100, score=0.9):
@@ -31,16 +31,16 @@ def corners(proposals):
     ],
 )
 def test_like_poles_in_a_row_are_one_switch(poles, switches):
-    assert corners(propose([poles], SHAPE)) == switches
+    assert corners(propose([poles], SIZE)) == switches
 
 
 def test_only_what_most_pictures_show_is_proposed_and_at_its_median():
     found = [[pole(100, 50), pole(600, 300)], [pole(104, 50)], [pole(120, 50)]]
-    assert corners(propose(found, SHAPE)) == [[(104, 50)]]
+    assert corners(propose(found, SIZE)) == [[(104, 50)]]
 
 
 def test_a_known_region_is_not_proposed_again():
-    assert corners(propose([[pole(0, 50), pole(150, 50)]], SHAPE, [(0, 0, 0.12, 0.3)])) == [[(150, 50)]]
+    assert corners(propose([[pole(0, 50), pole(150, 50)]], SIZE, [(0, 0, 0.12, 0.3)])) == [[(150, 50)]]
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,4 @@ def test_a_known_region_is_not_proposed_again():
     ],
 )
 def test_a_region_is_read_only_from_boxes_that_lie_on_it_and_agree(found, position):
-    assert reading_at((0.1, 0.1, 0.2, 0.15), found, SHAPE).position == position
+    assert reading_at((0.1, 0.1, 0.2, 0.15), found, SIZE).position == position

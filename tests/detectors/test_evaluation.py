@@ -59,6 +59,34 @@ def test_no_group_is_in_both_halves(tmp_path):
     assert halves == {("g0", "calibration"), ("g1", "held-out"), ("g2", "calibration"), ("g3", "held-out")}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffFile;Group;Light\r\nopen\\a.png;bay 1;Night\r\n;;\r\n",
+        'light, file, group\n\nnight , open/a.png, "bay 1"\n',
+        "file\tgroup\tlight\n./open/a.png\tbay 1\tnight\nopen/gone.png\tbay 2\n",
+    ],
+)
+def test_an_index_is_read_as_people_save_it(tmp_path, text):
+    (tmp_path / "open").mkdir()
+    for name in ("a.png", "._a.png"):
+        (tmp_path / "open" / name).touch()
+    (tmp_path / "index.csv").write_text(text, "utf-8")
+    assert [(one.group, one.light) for one in load_examples([tmp_path])] == [("bay 1", "night")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("file,group\na.png,1", 'lists "a.png", which is not there'), ("Bay 1\nfile,group", 'begins "Bay 1"')],
+)
+def test_an_index_that_would_lose_its_groups_is_refused(tmp_path, text, message):
+    (tmp_path / "open").mkdir()
+    (tmp_path / "open" / "a.png").touch()
+    (tmp_path / "index.csv").write_text(text)
+    with pytest.raises(DetectorError, match=message):
+        load_examples([tmp_path])
+
+
 def test_an_empty_or_unlabelled_folder_is_refused(tmp_path):
     with pytest.raises(DetectorError, match="no pictures"):
         load_examples([tmp_path])

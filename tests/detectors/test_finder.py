@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 
 import numpy as np
@@ -15,9 +14,8 @@ from detectors.runtime.fitting import fitted, with_channels
 from detectors.runtime.merging import Merger
 from detectors.runtime.reader import SHIPPED as READER
 from detectors.runtime.reader import Reader
+from tests.support.commands import started
 from tests.support.yard import rightly_found, yard_frame
-
-BASE_INSTALL = "import sys; sys.modules.update(torch=None, onnx=None); from daemon.cli import main; main()"
 
 
 @pytest.fixture(scope="module")
@@ -65,17 +63,8 @@ def test_detect_needs_no_torch_and_answers_for_every_good_picture(tmp_path):
     picture, poles = yard_frame()
     Image.fromarray(picture).save(tmp_path / "yard.png")
     (tmp_path / "empty.jpg").touch()
-    words = (
-        "detect",
-        tmp_path / "empty.jpg",
-        tmp_path / "yard.png",
-        "--draw",
-        tmp_path,
-        "--min-score=0.5",
-        "--format",
-        "json",
-    )
-    done = subprocess.run([sys.executable, "-c", BASE_INSTALL, *words], capture_output=True, text=True)
+    words = ("detect", tmp_path / "empty.jpg", tmp_path / "yard.png", "--draw", tmp_path, "--min-score=0.5")
+    done = started(*words, "--format", "json", without=["torch", "onnx"])
     assert done.returncode == 2
     assert "empty.jpg: not a whole picture" in done.stderr
     [row] = map(json.loads, done.stdout.splitlines())

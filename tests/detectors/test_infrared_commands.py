@@ -1,32 +1,20 @@
-import json
-import subprocess
-import sys
-
 import pytest
 
 from detectors.runtime.finder import Finder
 from detectors.synthetic.thermal.equipment import LABELS
-
-
-def run(*words):
-    """In a process of its own: loading torch's compiler after OSMesa crashes."""
-    result = subprocess.run(
-        [sys.executable, "-m", "daemon", *map(str, words)], capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
+from tests.support.commands import run_apart
 
 
 @pytest.fixture(scope="module")
 def thermograms(tmp_path_factory):
     folder = tmp_path_factory.mktemp("thermograms")
-    run("synth", "thermograms", folder, "--count", 30, "--seed", 5)
+    run_apart("synth", "thermograms", folder, "--count", 30, "--seed", 5)
     return folder
 
 
 def test_the_shipped_model_is_measured_on_fresh_thermograms(thermograms):
     assert sorted(Finder("infrared").classes) == sorted(LABELS)
-    assert run("evaluate", thermograms, "--model", "infrared", "--format", "json")[0]["map50"] > 0.6
+    assert run_apart("evaluate", thermograms, "--model", "infrared", "--format", "json")[0]["map50"] > 0.6
 
 
 def test_a_variant_trains_from_voc_files_by_the_papers_recipe(thermograms, tmp_path):
@@ -37,6 +25,6 @@ def test_a_variant_trains_from_voc_files_by_the_papers_recipe(thermograms, tmp_p
             f"<annotation><object><name>bushing</name>{box}</object></annotation>"
         )
     changes = [f"--set={change}" for change in ("backbone=1_1", "bypass=simple", "slim=true", "batch=2")]
-    run("train", "infrared", tmp_path, "--steps", 2, "--out", tmp_path / "own.onnx", *changes)
+    run_apart("train", "infrared", tmp_path, "--steps", 2, "--out", tmp_path / "own.onnx", *changes)
     card = Finder(tmp_path / "own.onnx").card
     assert (card.classes, card.size, card.settings["bypass"]) == (("bushing",), (300, 300), "simple")

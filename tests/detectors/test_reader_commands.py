@@ -1,27 +1,9 @@
-import json
-import subprocess
-import sys
-
 import cv2
 import pytest
-from typer.testing import CliRunner
 
-from daemon.cli import app
 from detectors.errors import DetectorError
 from detectors.runtime.reader import Reader
-
-MAIN = "from daemon.cli import main; main()"
-
-
-def apart(script, *words):
-    """In a process of its own: loading torch's compiler after OSMesa crashes."""
-    return subprocess.run([sys.executable, "-c", script, *map(str, words)], capture_output=True, text=True)
-
-
-def run(*words):
-    result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return [json.loads(line) for line in result.stdout.splitlines()]
+from tests.support.commands import run, run_apart, started
 
 
 @pytest.fixture(scope="module")
@@ -47,11 +29,17 @@ def test_read_prints_a_line_for_each_picture(crops):
     assert "closed" in {row["position"] for row in rows}
 
 
+def test_one_bad_picture_does_not_cost_the_others_their_reading(crops, tmp_path):
+    (bad := tmp_path / "cut.jpg").write_bytes(b"\xff\xd8")
+    done = started("read", bad, next((crops / "closed").iterdir()), "--format", "json")
+    assert (done.returncode, len(done.stdout.splitlines())) == (2, 1)
+    assert done.stderr.startswith(f"{bad}: not a whole picture")
+
+
 def test_layers_train_into_a_model_that_loads_and_takes_thresholds(crops, tmp_path):
     model = tmp_path / "reader.onnx"
     run("synth", "layers", tmp_path, "--count", 20)
-    done = apart(MAIN, "train", "reader", tmp_path, "--out", model, "--steps", 2, "--no-pretrained")
-    assert done.returncode == 0, done.stderr
+    run_apart("train", "reader", tmp_path, "--out", model, "--steps", 2, "--no-pretrained")
     [thresholds] = run("train", "thresholds", model, crops, "--format", "json")
     reader = Reader(model)
     assert (reader.provenance["steps"], reader.provenance["layers"]) == (2, 20)
@@ -76,6 +64,6 @@ def test_bad_input_gets_its_mend(words, message, tmp_path):
 
 @pytest.mark.parametrize(("words", "extra"), [(("synth", "crops"), "synth"), (("train", "reader"), "train")])
 def test_a_missing_extra_is_named(words, extra, tmp_path):
-    done = apart(f"import sys; sys.modules.update(mujoco=None, torch=None); {MAIN}", *words, tmp_path)
+    done = started(*words, tmp_path, without=["mujoco", "torch"])
     assert done.returncode == 2
     assert f"install bladewatch[{extra}]" in done.stderr

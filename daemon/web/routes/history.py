@@ -1,7 +1,6 @@
 """What has happened: events by the page, as CSV and as they come, and the log of changes."""
 
 import asyncio
-import csv
 import time
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
@@ -15,7 +14,7 @@ from fastapi.responses import StreamingResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, ConfigDict, Field
 
-from daemon.spreadsheet import EXPORTED_COLUMNS, cell
+from daemon.spreadsheet import EXPORTED_COLUMNS, write_csv
 from daemon.switches.terms import ENDS
 from daemon.web.bodies import Exact, Number, Time
 from daemon.web.needs import AnySite, AnyStation, OneSite
@@ -196,6 +195,6 @@ def _csv(station: Station, search: Search, numbers: range) -> Iterator[str]:
         if not found:
             return
         text = StringIO()
-        csv.writer(text).writerows([cell(event.get(name)) for name in EXPORTED_COLUMNS] for _, event in found)
+        write_csv(text, EXPORTED_COLUMNS, (event for _, event in found), heading=False)
         yield text.getvalue()
         numbers = range(found[-1][0] + 1, numbers.stop)

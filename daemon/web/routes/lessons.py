@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from daemon import workbench
 from daemon.service.errands import errand
-from daemon.switches.terms import ENDS
+from daemon.switches.terms import ENDS, End
 from daemon.web.bodies import Exact, Number, Stamp
 from daemon.web.needs import AnyStation, OneSite, Supervising
 from daemon.web.roles import Engineer
@@ -24,7 +24,7 @@ routes = APIRouter(tags=["commissioning"])
 
 
 class Teaching(OfSwitch):
-    position: workbench.End
+    position: End
     insist: bool = Field(False, description="Teaches closed although it reads as open.")
 
 

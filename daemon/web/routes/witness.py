@@ -2,14 +2,14 @@
 
 import asyncio
 from concurrent.futures import Future
-from typing import Any, Literal
+from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from daemon.clock import Moment
-from daemon.switches.terms import Position
+from daemon.switches.terms import End, Position
 from daemon.web.bodies import Exact, Signed, Stamp, Time
 from daemon.web.needs import Supervising
 from daemon.web.roles import Engineer, Operator
@@ -36,7 +36,7 @@ class Contact(BaseModel):
 
 class Question(Signed):
     switch: Exact
-    position: Literal["open", "closed"]
+    position: End
     within_s: float = Field(30, gt=0, le=MAX_WITHIN_S)
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic.camera import Camera, Window, extent, overlap
 from detectors.synthetic.chance import Rng
 from detectors.synthetic.solids import (

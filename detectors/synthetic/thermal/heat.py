@@ -8,13 +8,14 @@ from collections import deque
 import cv2
 import numpy as np
 
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
+from detectors.runtime.fitting import size_of
 from detectors.synthetic import textures
 from detectors.synthetic.chance import Rng, maybe, pick, scale
 from detectors.synthetic.sensor import noise, to_bytes
 from detectors.synthetic.solids import Finish
 from detectors.synthetic.stage import Picture
-from detectors.synthetic.textures import Field, blurred, size_of
+from detectors.synthetic.textures import Field, blurred
 from detectors.synthetic.thermal.drawing import PATCHES, Drawing, shrunk
 
 STOCK = 60

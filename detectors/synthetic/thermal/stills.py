@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 
 from detectors.errors import DetectorError
-from detectors.runtime.crops import Size
+from detectors.runtime.boxes import Size
 from detectors.synthetic.chance import Rng, pick
 from detectors.synthetic.stills import write_coco
 from detectors.synthetic.thermal.drawing import Boxed, draw

@@ -1,26 +1,19 @@
 import csv
 import json
-import subprocess
-import sys
 
 import cv2
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from daemon.cli import app
 from daemon.errors import InputError
-from tests.support import thermal
+from tests.support import commands, thermal
 from tests.support.thermal import counts, encoded, false_colour, flir_jpeg, spotted
 
 CELSIUS = spotted((40, 30, 50))
-WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from daemon.cli import main; main()"
 
 
 def run(*words):
-    result = CliRunner().invoke(app, [*map(str, words), "--format", "json"], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return [json.loads(line) for line in result.stdout.splitlines()]
+    return commands.run(*words, "--format", "json")
 
 
 def written(path, data):
@@ -40,8 +33,7 @@ def test_a_round_gives_annotated_pictures_and_a_csv_whatever_else_its_folder_hol
     }
     for name, data in files.items():
         written(tmp_path / "round" / name, data)
-    command = [sys.executable, "-c", WITHOUT_TORCH, "thermal", "round", "--format", "json"]
-    result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    result = commands.started("thermal", "round", "--format", "json", without=["torch"], cwd=tmp_path)
 
     assert result.returncode == 2
     assert "empty.jpg: not a whole picture" in result.stderr and "Fluke IS2" in result.stderr

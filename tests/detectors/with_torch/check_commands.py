@@ -1,21 +1,13 @@
-import json
 import os
 
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
-from daemon.cli import app
 from detectors.errors import DetectorError
 from detectors.runtime.detection import position_of
 from detectors.runtime.finder import Finder
+from tests.support.commands import run
 from tests.support.yard import rightly_found, yard_frame
-
-
-def run(*words):
-    result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def boxed_yard(folder, rename=str):
