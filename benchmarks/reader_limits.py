@@ -8,6 +8,7 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -60,6 +61,13 @@ def row(reader: Reader, step: str, cases: Sequence[Labelled]) -> None:
         said = {within_limits(reading, max(picture.shape)).position for reading, (_, picture) in poles}
         switches.append((truths[first], said.pop() if len(said) == 1 else "unknown"))
     print(" " * 11, "in threes", tally(switches))
+    beside = replace(given[0], position="open", scores={"open": 1.0})
+    left_behind = [
+        within_limits(corroborated([reading, beside, beside])[0], max(picture.shape)).position
+        for reading, (truth, picture) in zip(given, cases, strict=True)
+        if truth == "closed"
+    ]
+    print(" " * 11, f"closed beside two open ones: false open {left_behind.count('open')}")
 
 
 def tally(answers: Iterable[tuple[str, str]]) -> str:

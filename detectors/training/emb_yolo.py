@@ -35,6 +35,7 @@ RENDERED = replace(
     weight_decay=0.05,
     warm_up_epochs=0.04,
     augmentation=Augmentation(mosaic=0.6, scale=(0.33, 0.7), blur=0.15),
+    collages=0.6,
     scales=(1, 0.5, 0.35, 0.25),
     min_score=0.4,
     min_open=0.85,
