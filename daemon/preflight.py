@@ -44,6 +44,12 @@ def listen(config: Config) -> socket.socket:
 
 def check_recordings(config: Config) -> None:
     for name, camera in config.settings.cameras.items():
-        if isinstance(camera.url, Path) and not camera.url.exists():
+        try:
+            if isinstance(camera.url, Path):
+                camera.url.stat()
+        except OSError as error:
+            cause = (
+                "there is no such file or folder" if isinstance(error, FileNotFoundError) else error.strerror
+            )
             mend = "give a path from the config's folder, or an rtsp:// or http:// URL"
-            raise config.error(("cameras", name, "url"), f"there is no such file or folder; {mend}")
+            raise config.error(("cameras", name, "url"), f"{cause}; {mend}") from None

@@ -7,12 +7,16 @@ import typer
 
 from daemon.cli.options import ConfigOption, FormatOption
 from daemon.cli.output import Format, show
+from daemon.errors import InputError
 
 
 def command(
     config: ConfigOption,
     probe: Annotated[
         bool, typer.Option("--probe", help="Also try each camera, broker and database.")
+    ] = False,
+    settings_only: Annotated[
+        bool, typer.Option("--settings-only", help="Do not open the passwords and other files that it names.")
     ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -21,9 +25,12 @@ def command(
     from daemon.config.centre import IN_EFFECT
     from daemon.config.loading import load
 
-    loaded = load(config, either=True)
-    preflight.check_files(loaded)
-    preflight.check_recordings(loaded)
+    if probe and settings_only:
+        raise InputError("--probe needs the passwords; leave out --settings-only")
+    loaded = load(config, open_files=not settings_only, either=True)
+    if not settings_only:
+        preflight.check_files(loaded)
+        preflight.check_recordings(loaded)
     settings = loaded.settings
     summary = f"cameras: {len(settings.cameras)}, switches: {len(settings.switches)}"
     if not settings.site:

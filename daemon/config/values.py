@@ -63,8 +63,11 @@ def _path(value: object, info: ValidationInfo) -> Path:
 
 
 def _file(path: Path, info: ValidationInfo) -> Path:
-    if _origin(info).open_files and not path.is_file():
-        raise ValueError("there is no such file; a relative path starts from the config's folder")
+    try:
+        if _origin(info).open_files and not path.is_file():
+            raise ValueError("there is no such file; a relative path starts from the config's folder")
+    except OSError as error:
+        raise ValueError(f"{error.strerror}; let this user into the file's folder") from None
     return path
 
 

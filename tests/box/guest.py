@@ -122,6 +122,7 @@ def second_boot():
         "closed",
     ]
     print(sh("bladewatch status"))
+    print(sh("bladewatch check"))
     sh("/opt/bladewatch/deploy/install --uninstall")
     assert not Path("/opt/bladewatch").exists()
     step("uninstalled, and kept the history", Path("/var/lib/bladewatch/history.db").exists)
