@@ -126,3 +126,10 @@ def test_systemd_accepts_the_unit_and_finds_it_hardened(tmp_path):
     for check in (["verify", "--recursive-errors=no"], ["security", "--offline=true", "--threshold=20"]):
         result = subprocess.run(["systemd-analyze", *check, unit], capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_units_reload_needs_no_password(site):
+    site.watch("rtsp://127.0.0.1/1", username="viewer", password_file="out-of-reach" * 30)
+    check = UNIT.read_text().partition("ExecReload=")[2].partition("--config")[0]
+    site.run(*check.split()[1:])
+    assert "cameras.bay1.password_file: File name too long" in site.run("check", status=2).stderr
