@@ -36,12 +36,13 @@ def positions(video, **settings):
 
 def judge(switch, events):
     """One verdict for each operation, with the delay of its confirming if it is right."""
+    # In the frame at `started_s` itself, the blades are still at rest.
     starts = [true["started_s"] for true in switch["events"]]
-    before = [event["position"] for event in events if event["confirmed_offset_s"] < starts[0]]
+    before = [event["position"] for event in events if event["confirmed_offset_s"] <= starts[0]]
     spoilt = before not in ([], [switch["initial"]])
     wrong_before = any(position in ENDS and position != switch["initial"] for position in before)
     for true, start, end in zip(switch["events"], starts, [*starts[1:], inf], strict=True):
-        during = [event for event in events if start <= event["confirmed_offset_s"] < end]
+        during = [event for event in events if start < event["confirmed_offset_s"] <= end]
         ends = [event for event in during if event["position"] in ENDS and event["quality"] == "good"]
         if (
             wrong_before

@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from daemon.cameras.tracking import corroborated
+from daemon.cameras.corroboration import corroborated
 from detectors.runtime.crops import WHOLE, Grey, cut
 from detectors.runtime.limits import within_limits
 from detectors.runtime.pictures import load_grey
@@ -60,7 +60,8 @@ def row(reader: Reader, step: str, cases: Sequence[Labelled]) -> None:
         poles = zip(corroborated(given[first : first + 3]), cases[first : first + 3], strict=True)
         said = {within_limits(reading, max(picture.shape)).position for reading, (_, picture) in poles}
         switches.append((truths[first], said.pop() if len(said) == 1 else "unknown"))
-    print(" " * 11, "in threes", tally(switches))
+    if switches:
+        print(" " * 11, "in threes", tally(switches))
     beside = replace(given[0], position="open", scores={"open": 1.0})
     left_behind = [
         within_limits(corroborated([reading, beside, beside])[0], max(picture.shape)).position

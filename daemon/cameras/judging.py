@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
+from daemon.cameras.corroboration import Corroboration
 from daemon.cameras.messages import Model
 from daemon.cameras.references import Reference
 from daemon.cameras.schooling import Reads, Schooling, sound_lessons
 from daemon.cameras.spotting import Finds, Scout, reading_at
-from daemon.cameras.tracking import Glimpse, Track, corroborated
+from daemon.cameras.tracking import Glimpse, Track
 from daemon.config.plan import CameraPlan
 from daemon.survey import Proposal
 from daemon.switches.terms import Reason, Sighting
@@ -46,6 +47,9 @@ class Judge:
         self._finder_trouble = ""
         self._scout = Scout() if plan.scouting else None
         self._books = {switch: LessonBook(plan.data_dir, switch) for switch in self.switches}
+        self._corroborations = {
+            switch: Corroboration(tracks[0].plan.timers.confirm_s) for switch, tracks in self.switches.items()
+        }
         self._schooled_for: dict[str, object] = {}
 
     @property
@@ -74,7 +78,7 @@ class Judge:
         in_view = not glimpses
         spotted = self._spot(grey, at, [track for track in wanted if track.plan.judge != "reader"], in_view)
         read = self._read(
-            {t: crops for t, crops in wanted.items() if t.plan.judge == "both" or t not in spotted}
+            {t: crops for t, crops in wanted.items() if t.plan.judge == "both" or t not in spotted}, at
         )
         for track, crops in wanted.items():
             # After the lessons, which cannot bring back a blade that too few pixels have blurred away.
@@ -92,16 +96,18 @@ class Judge:
             models.append(self._finder)
         return Model("+".join(model.name for model in models), "+".join(model.sha256 for model in models))
 
-    def _read(self, wanted: Mapping[Track, Sequence[Grey]]) -> dict[Track, list[Reading]]:
+    def _read(self, wanted: Mapping[Track, Sequence[Grey]], at: float) -> dict[Track, list[Reading]]:
         if not wanted:
             return {}
         stack = np.stack([crop for crops in wanted.values() for crop in crops])
         earthing = [track.plan.earthing for track, crops in wanted.items() for _ in crops]
         readings = iter(self._reader.read(stack, earthing))
         taught = {t: t.schooling.adapt(crops, islice(readings, len(crops))) for t, crops in wanted.items()}
-        for tracks in (tracks for tracks in self.switches.values() if taught.keys() >= set(tracks)):
-            for track, region in zip(tracks, corroborated([taught[t][0] for t in tracks]), strict=True):
-                taught[track][0] = region
+        for switch, tracks in self.switches.items():
+            if taught.keys() >= set(tracks):
+                regions = self._corroborations[switch].weigh([taught[track][0] for track in tracks], at)
+                for track, region in zip(tracks, regions, strict=True):
+                    taught[track][0] = region
         return {track: track.sustain(readings) for track, readings in taught.items()}
 
     def _spot(self, grey: Grey, at: float, tracks: Sequence[Track], in_view: bool) -> dict[Track, Reading]:

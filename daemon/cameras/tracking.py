@@ -16,7 +16,6 @@ from detectors.runtime.reading import Reading
 SCORE_SHIFT = 0.15
 SCORE_DIP = 0.1
 LEANING = 0.6
-THIRD_POLE = 0.7  # higher, as it may be one that was left behind
 # Rain or a shaking mast changes pixels without end. A reading that holds this well for this long is at rest.
 STEADY_TRAVEL, STEADY_S = 0.1, 3.0
 
@@ -48,14 +47,6 @@ def combine(readings: Sequence[Reading]) -> tuple[Position | None, float]:
     if "intermediate" in verdicts:
         return Position.INTERMEDIATE, max(reading.scores["intermediate"] for reading in readings)
     return None, 0.0
-
-
-def corroborated(regions: Sequence[Reading]) -> list[Reading]:
-    """One gap with no blade to show for it may be something in front. Three at once are an open switch."""
-    sure = sum(reading.gap_clear or reading.position == "open" for reading in regions)
-    if len(regions) == 3 and sure >= 2 and all(reading.scores["open"] >= THIRD_POLE for reading in regions):
-        return [replace(reading, position="open") for reading in regions]
-    return list(regions)
 
 
 class Track:

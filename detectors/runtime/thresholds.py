@@ -7,14 +7,15 @@ from detectors.runtime.reading import Verdict
 
 # Whatever hides a closed blade looks like a gap. So "open" needs up to this much more score where the
 # network cannot also show the blade, which is between these two clarities.
-UNSEEN_BLADE = 0.3
+UNSEEN_BLADE = 0.25
 VAGUE, CLEAR = 0.25, 0.55
 
 
 def support(scores: Mapping[str, float], clarity: float) -> dict[str, float]:
-    """The scores as the thresholds take them."""
+    """The scores as the thresholds take them. Any sign of a closed or hidden pole counts twice."""
     unseen = min(max((CLEAR - clarity) / (CLEAR - VAGUE), 0), 1)
-    return {**scores, "open": scores["open"] - UNSEEN_BLADE * unseen}
+    against = scores["closed"] + scores["no_switch"] + UNSEEN_BLADE * unseen
+    return {**scores, "open": scores["open"] - against}
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from detectors.training.labelled import CALIBRATION, load_examples
 from detectors.training.metadata import save_with
 
 # Lower than this, covered poles begin to read open, and blades stuck part of the way closed.
-FLOOR = Thresholds(open=0.76, closed=0.6, intermediate=0.6)
+FLOOR = Thresholds(open=0.74, closed=0.6, intermediate=0.6)
 # The share of the way from the worst wrong score up to 1 that is kept as a margin for unseen views.
 MARGINS = {"open": 0.25, "closed": 0.1}
 

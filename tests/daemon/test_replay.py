@@ -100,10 +100,14 @@ def test_a_turned_camera_is_invalid_and_a_nudged_one_is_followed(site):
 
 
 def test_glare_and_night_mode_invent_nothing_and_hide_nothing(site):
-    script = [(5, "closed"), *GLARE, (6, "night closed"), *GLARE, (6, "closed"), *GLARE, (6, "night open")]
-    events = play(site, script)
-    assert positions(events) == ["closed", "open"]
-    assert [event["while_unobserved"] for event in events if event["kind"] == "position"] == [False, True]
+    script = [(5, "closed"), *GLARE, (6, "night closed"), *GLARE, (6, "open")]
+    events = play(site, [*script, *GLARE, (6, "night closed")])
+    assert positions(events) == ["closed", "open", "closed"]
+    assert [event["while_unobserved"] for event in events if event["kind"] == "position"] == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_keyframes_a_minute_apart_hide_nothing(site):

@@ -10,7 +10,9 @@ from detectors.training.labelled import Example, load_examples
 
 def result(label, position, open_score, closed_score, group="g", light="day"):
     return Result(
-        Example(Path("p.png"), label, group, light), position, {"open": open_score, "closed": closed_score}
+        Example(Path("p.png"), label, group, light),
+        position,
+        {"open": open_score, "closed": closed_score, "no_switch": 0},
     )
 
 

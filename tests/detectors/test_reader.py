@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 
-from daemon.cameras.tracking import corroborated
+from daemon.cameras.corroboration import corroborated
 from detectors.errors import DetectorError
 from detectors.runtime.crops import cut
 from detectors.runtime.limits import within_limits

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from daemon.cameras.tracking import corroborated
+from daemon.cameras.corroboration import corroborated
 from detectors.errors import DetectorError
 from detectors.runtime.crops import cut
 from detectors.runtime.reader import Reader
