@@ -27,9 +27,15 @@ class Lessons:
         }
 
     def adapt(self, crop: Grey, reading: Reading) -> Reading:
-        if all(position == reading.position for position in self._memories):
+        risky = any(reading.position == end and is_risky(end, self._earthing) for end in OPPOSITE)
+        agreed = all(position == reading.position for position in self._memories)
+        if not self._memories or (agreed and not risky):
             return reading
         seen = Sketch(crop, reading)
+        if risky and self._is_covered(seen):
+            return _undecided(reading)
+        if agreed:
+            return reading
         recalled = [match for memory in self._memories.values() if (match := memory.recall(seen))]
         if len(recalled) > 1:
             return _undecided(reading)
@@ -54,6 +60,10 @@ class Lessons:
                 "undo that lesson if it was wrong, or draw the region where the blade shows"
             )
         return None
+
+    def _is_covered(self, seen: Sketch) -> bool:
+        memories = self._memories.values()
+        return any(one.is_covered(seen) for one in memories) and not any(one.recall(seen) for one in memories)
 
     def _memory(self, examples: Sequence[Example]) -> Memory:
         return Memory(examples, is_risky(examples[0].position, self._earthing))

@@ -5,6 +5,7 @@ from itertools import islice
 
 from detectors.lessons.alignment import Gallery, refined
 from detectors.lessons.change import change
+from detectors.lessons.cover import is_covered
 from detectors.lessons.example import Example
 from detectors.lessons.sketch import Sketch
 
@@ -28,6 +29,10 @@ class Memory:
             if change(refined(warp, seen, taught), seen, taught) < self._max_change:
                 return self._examples[index]
         return None
+
+    def is_covered(self, seen: Sketch) -> bool:
+        """Against the newest examples."""
+        return any(is_covered(seen, taught) for taught in self._sketches[-MAX_TRIED:])
 
     def overlaps(self, other: "Memory") -> bool:
         """Whether either would take a picture of the other for its own."""

@@ -98,6 +98,14 @@ def test_a_covered_region_stays_unknown(position, hidden, cover):
     assert Lessons(lesson(position)).adapt(crop, UNSURE).position == "unknown"
 
 
+@both_positions
+def test_a_cover_that_the_reader_takes_for_a_gap_is_not_open(position):
+    lessons, sure, crop = Lessons(lesson(position)), reading(open=0.95), pole(TRAVELS[position])
+    assert lessons.adapt(pole(1), sure).position == "open"
+    crop[:, 36:] = filmed(texture(9))[:, 36:]
+    assert lessons.adapt(crop, sure).position == "unknown"
+
+
 @pytest.mark.parametrize("grid", [(16, 40), (4, 10), (64, 160)])
 def test_both_positions_can_be_taught_with_any_blade_map(grid):
     unsure = reading(grid)
