@@ -36,8 +36,8 @@ RENDERED = replace(
     warm_up_epochs=0.04,
     augmentation=Augmentation(mosaic=0.6, scale=(0.33, 0.7), blur=0.15),
     collages=0.6,
-    scales=(1, 0.5, 0.35, 0.25),
-    min_score=0.4,
+    scales=(1, 0.6, 0.35, 0.25),
+    min_score=0.45,
     min_open=0.85,
 )
 SITE = replace(
