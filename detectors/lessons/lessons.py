@@ -27,7 +27,8 @@ class Lessons:
         }
 
     def adapt(self, crop: Grey, reading: Reading) -> Reading:
-        risky = any(reading.position == end and is_risky(end, self._earthing) for end in OPPOSITE)
+        # Also short of an answer, since the other poles may yet make it one.
+        risky = any(reading.scores[end] >= 0.5 and is_risky(end, self._earthing) for end in OPPOSITE)
         agreed = all(position == reading.position for position in self._memories)
         if not self._memories or (agreed and not risky):
             return reading

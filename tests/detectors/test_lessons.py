@@ -104,6 +104,7 @@ def test_a_cover_that_the_reader_takes_for_a_gap_is_not_open(position):
     assert lessons.adapt(pole(1), sure).position == "open"
     crop[:, 36:] = filmed(texture(9))[:, 36:]
     assert lessons.adapt(crop, sure).position == "unknown"
+    assert lessons.adapt(crop, reading(open=0.72)).scores["open"] < 0.5
 
 
 @pytest.mark.parametrize("grid", [(16, 40), (4, 10), (64, 160)])
