@@ -92,7 +92,7 @@ def test_a_scenarios_events_are_what_its_blades_do(name):
 
 
 def test_a_video_shows_what_its_truth_says(tmp_path):
-    yard = Yard.random(rng(1), "centre-break", FRAME)
+    yard = Yard.random(rng(2), "centre-break", FRAME)
     write_video(rng(), tmp_path / "v.mp4", yard, random_scenario(rng(), "covered"), fps=2)
     [truth] = json.loads((tmp_path / "v.json").read_text())["switches"].values()
     with av.open(tmp_path / "v.mp4") as file:

@@ -44,7 +44,7 @@ def test_a_wrong_outstation_is_refused(site, keys, message):
 
 def test_the_manuals_examples_load_and_give_a_point_list(site):
     site.watch("rtsp://127.0.0.1/bay1").settings["cameras"]["ir1"] = {"url": "rtsp://127.0.0.1/ir1"}
-    site.write(thermal={"ir1": {"parts": {"021-jaw": {"phases": {"A": [0.1, 0.1, 0.2, 0.2]}}}}})
+    site.write(thermal={"ir1": {"parts": {"021-contacts": {"phases": {"A": [0.1, 0.1, 0.2, 0.2]}}}}})
     tables = [*examples("iec104.md"), *examples("redis.md"), *examples("contacts.md")]
     site.config.write_text("\n".join([site.config.read_text(), *tables]))
     rows = list(csv.DictReader(site.run("points").stdout.splitlines()))
