@@ -21,6 +21,7 @@ from detectors.training.box_metrics import measure
 from detectors.training.datasets import load_dataset
 from detectors.training.export import export_finder
 from detectors.training.feeding import Feed
+from detectors.training.inheritance import TYPICAL_PICTURES, inherit
 from detectors.training.loop import Course, Trainer
 from detectors.training.muon import Muon
 from detectors.training.presets import Preset, changed
@@ -72,7 +73,8 @@ def train_detector(
     card = _card(preset, network, classes, provenance | {"started_from": source and source.name})
     feed = Feed(samples, scenes, card, preset, trainer, run.seed)
     if run.start and source and not run.resume:
-        _start(network, Stored(run.start), card, next(feed.batches(range(1), 0)).pictures)
+        typical = feed.batches(range(math.ceil(TYPICAL_PICTURES / preset.batch)), 0)
+        inherit(network, Stored(run.start), card, [batch.pictures for batch in typical])
     elif preset.prepare and run.pretrained and not run.resume:
         preset.prepare(network)
     network.to(memory_format=torch.channels_last)
@@ -134,22 +136,6 @@ def _card(preset: Preset, network: BoxNetwork, classes: Sequence[str], provenanc
         thresholds=BoxThresholds(score=preset.min_score, open=preset.min_open, overlap=preset.overlap),
         provenance=provenance | {"optimiser": preset.optimiser, "batch": preset.batch},
     )
-
-
-def _start(network: BoxNetwork, stored: Stored, card: Card, pictures: Tensor) -> None:
-    """With other classes, the layers that score them start afresh: a class is never taken by its number."""
-    old = Card(**stored.facts)
-    if old.channels != card.channels:
-        raise DetectorError(f"--from: that model sees {old.channels} channels; keep its settings")
-    source = build(old.network, len(old.classes), old.settings).to(pictures.device)
-    stored.unfold(source, lambda: source(pictures))
-    wider = build(card.network, len(card.classes) + 1, card.settings).state_dict()
-    fresh = {
-        name: one.clone() for name, one in network.state_dict().items() if one.shape != wider[name].shape
-    }
-    network.start_from(source)
-    if old.classes != card.classes:
-        network.load_state_dict(fresh, strict=False)
 
 
 def _optimisers(network: nn.Module, preset: Preset) -> list[torch.optim.Optimizer]:

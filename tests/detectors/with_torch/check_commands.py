@@ -38,6 +38,15 @@ def test_fine_tuning_starts_from_what_the_shipped_model_knows(data, tmp_path):
         run("train", "emb-yolo", data, "--out", out)
 
 
+def test_a_sites_own_names_start_from_what_the_shipped_model_knows_of_their_positions(tmp_path):
+    out, data = tmp_path / "site.onnx", boxed_yard(tmp_path, lambda name: f"bay-{position_of(name)}")
+    run("train", "emb-yolo", data, "--from=emb-yolo", "--steps=1", "--set=rate=1e-5", "--out", out)
+    picture, poles = yard_frame()
+    tuned = Finder(out)
+    assert {name.partition("-")[0] for name in tuned.classes} == {"bay"}
+    assert rightly_found(tuned.find([picture], 0.4)[0], poles) == len(poles)
+
+
 def test_a_variant_trains_by_the_papers_recipe_on_scenes_and_pictures_with_classes_of_their_own(tmp_path):
     out, small = tmp_path / "variant.onnx", ("size=[96,96]", "batch=4", "attention=ema", "neck=pan")
     data = boxed_yard(tmp_path, position_of)
