@@ -1,4 +1,4 @@
-"""The commands that take pictures. The usual size is ten of them, a minute of video, or ten steps."""
+"""The commands that take pictures. The usual size is ten of them, a minute of video, or three steps."""
 
 from benchmarks.interfaces.timing import command, timed
 from tests.support import scenes
@@ -6,7 +6,7 @@ from tests.support.site import Site
 
 
 def measure(folder, scale):
-    count = 10 * scale
+    count, steps = 10 * scale, 3 * scale
     for kind in ("crops", "frames", "thermograms", "layers", "scenes"):
         yield command(folder, f"synth {kind} {kind}", "--count", count, "--seed", 77)
     yield command(folder, "synth videos videos", "--count", scale, "--seed", 77)
@@ -17,10 +17,10 @@ def measure(folder, scale):
     yield command(folder, "evaluate crops --errors errors.png")
     yield command(folder, "evaluate frames --charts charts")
     yield command(folder, "export emb-yolo --out small.onnx --int8 frames")
-    yield command(folder, "train reader layers --from reader", "--steps", count)
+    yield command(folder, "train reader layers --from reader", "--steps", steps)
     yield command(folder, "train thresholds reader.onnx crops")
-    yield command(folder, "train emb-yolo frames --from emb-yolo", "--steps", count)
-    yield command(folder, "train infrared thermograms --from infrared", "--steps", count)
+    yield command(folder, "train emb-yolo frames --from emb-yolo", "--steps", steps)
+    yield command(folder, "train infrared thermograms --from infrared", "--steps", steps)
     minute = [(25, "closed"), (3, (0, 1)), (29, "open"), (3, (1, 0))]
     site = Site(folder / "site").watch(scenes.encode(folder / "yard.mp4", scenes.film(minute * scale)))
     yield "replay", timed(site.run, "replay")
